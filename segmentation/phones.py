@@ -67,7 +67,7 @@ _ARPABET = _pairs("""
     W w  WH ʍ  Y j  Z z  ZH ʒ  BCL b  DCL d  GCL ɡ  KCL k  PCL p  TCL t
 """)
 
-_SILENCES = {"", "#", "_", "+", "...", "h#", "sil", "sp", "pau", "epi", "silence", "pause", "<p:>", "<p>", "<sil>"}  # fmt: skip
+_SILENCES = {"", "#", "_", "+", "...", "h#", "sil", "sp", "pau", "epi", "pause", "<p:>", "<p>", "<sil>"}
 _NOT_SPEECH = re.compile(r"spn|nsn|fp|gb|unk|dummy|[<\[({].{2,}[>\])}]", re.IGNORECASE)
 _KALDI_POSITION = re.compile(r"_[BIES]$")
 

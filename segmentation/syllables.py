@@ -19,6 +19,14 @@ _OTHER_NAMES = {
 }  # fmt: skip
 _LANGUAGE_CODES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
 
+# Latin letters that are no plain letter with an accent, and the numerals that uroman turns into digits.
+_SPELLINGS = str.maketrans({
+    "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "dh", "þ": "th", "ı": "i",
+    "零": "ling", "〇": "ling", "一": "yi", "二": "er", "两": "liang", "兩": "liang", "三": "san", "四": "si",
+    "五": "wu", "六": "liu", "七": "qi", "八": "ba", "九": "jiu", "十": "shi", "百": "bai", "千": "qian",
+    "万": "wan", "萬": "wan", "亿": "yi", "億": "yi",
+})  # fmt: skip
+
 _MUTE_ENDINGS = {
     "eng": re.compile(r"(?<![^aeiouyl]l)e$|(?<![cghsxz])e(?=s$)|(?<![td])e(?=d$)"),
     "fra": re.compile(r"es?$"),
@@ -45,10 +53,11 @@ def _load_romaniser() -> Any:
 @lru_cache(maxsize=100_000)
 def romanise(word: str, language: str | None = None) -> str:
     """One word in lower-case Latin letters. Digits and punctuation stay."""
-    if word.isascii():
-        return word.lower()
-    composed = unicodedata.normalize("NFC", word)
-    return _load_romaniser().romanize_string(composed, lcode=normalise_language(language) or None).lower()
+    word = unicodedata.normalize("NFC", word.lower()).translate(_SPELLINGS)
+    plain = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
+    if all(c.isascii() or not c.isalnum() for c in plain):
+        return plain
+    return _load_romaniser().romanize_string(word, lcode=normalise_language(language) or None).lower()
 
 
 def _spell_in_classes(word: str, language: str | None) -> str:
