@@ -1,0 +1,107 @@
+"""Listeners who copy one another.
+
+Agreement alone cannot show it, for two good listeners may agree on 97% of slots. What gives a copier away
+is whom they follow. A sound listener follows the speech, so the rest of the panel tells us more about
+their votes than any one person does. A copier follows one person, and once that person's votes are known
+the panel tells us nothing more. That holds however many slips the copier adds.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from listening.matrix import VoteMatrix
+from listening.screening.evidence import Floats, fit_rate
+from listening.screening.flags import Check, Flag
+from listening.screening.reference import LEVEL_COUNT, Reference, cut_levels
+
+MIN_SHARED_SLOTS = 50
+SHORTLIST = 3
+# The chance of accusing any sound pair in the whole panel that the evidence is scaled for.
+PANEL_RISK = 0.01
+FINE_EDGES = (0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.85)
+# What the panel may still add, as a share of what the source adds. Two like-minded listeners can outdo a
+# few others, so the allowance grows with the number of others on a slot.
+ALLOWANCE_BY_OTHERS = ((1, 2, 3, 5, 15), (0.0, 0.03, 0.15, 0.25, 0.75))
+# In any company: the source explains this share of what the panel leaves unexplained.
+NEAR_IDENTITY = 0.7
+
+
+def find_copies(
+    matrix: VoteMatrix, reference: Reference, candidates: NDArray[np.bool_]
+) -> Iterator[tuple[int, Flag]]:
+    """A flag for each member of each pair among `candidates`, since votes cannot tell who copied whom."""
+    rows = np.flatnonzero(candidates)
+    if len(rows) < 2:
+        return
+    needed = np.log(len(rows) * (len(rows) - 1) / PANEL_RISK)
+    marked, answered, core = matrix.marked, matrix.answered, reference.core
+    core_marks, core_answers = marked[core].sum(axis=0), answered[core].sum(axis=0)
+    for pair in _shortlist_pairs(reference, rows):
+        first, second = pair
+        shared = np.flatnonzero(answered[first] & answered[second])
+        in_core = [row for row in pair if core[row]]
+        others = core_answers[shared] - len(in_core)
+        shared, others = shared[others > 0], others[others > 0]
+        if len(shared) < MIN_SHARED_SLOTS:
+            continue
+        shares = (core_marks[shared] - sum(marked[row, shared] for row in in_core)) / others
+        ours, theirs = marked[first, shared], marked[second, shared]
+        cells = cut_levels(shares, FINE_EDGES) * 4 + ours * 2 + theirs
+        table = np.bincount(cells, minlength=4 * (len(FINE_EDGES) + 1)).reshape(-1, 2, 2)
+        allowance = float(np.interp(others.mean(), *ALLOWANCE_BY_OTHERS))
+        if any(_follows(votes, allowance, needed) for votes in (table, table.transpose(0, 2, 1))):
+            for row, partner in (pair, pair[::-1]):
+                name = matrix.listeners[partner]
+                yield row, Flag(Check.COPIED, _describe(name, ours, theirs, shares), name)
+
+
+def _shortlist_pairs(reference: Reference, rows: NDArray[np.intp]) -> list[tuple[int, int]]:
+    """For each listener, the few whose departures from the panel are most like their own."""
+    departures = np.zeros((len(rows), reference.marked.shape[1]), np.float32)
+    for index, row in enumerate(rows):
+        compared = reference.compared[row]
+        marked, levels = reference.marked[row, compared], reference.levels[row, compared]
+        usual = np.bincount(levels, marked, LEVEL_COUNT) / np.bincount(levels, None, LEVEL_COUNT).clip(1)
+        departure = marked - usual[levels]
+        departures[index, compared] = departure / max(departure.std(), 1e-6)
+    likeness = departures @ departures.T
+    present = reference.compared[rows]
+    if not present.all():
+        weights = present.astype(np.float32)
+        shared = weights @ weights.T
+        likeness = np.where(shared >= MIN_SHARED_SLOTS, likeness / np.sqrt(shared.clip(1)), -np.inf)
+    np.fill_diagonal(likeness, -np.inf)
+    nearest = np.argsort(-likeness, axis=1)[:, :SHORTLIST]
+    pairs = {
+        (int(rows[min(index, other)]), int(rows[max(index, other)]))
+        for index, others in enumerate(nearest)
+        for other in others
+        if likeness[index, other] > -np.inf
+    }
+    return sorted(pairs)
+
+
+def _follows(table: NDArray[np.intp], allowance: float, needed: float) -> bool:
+    """Whether the suspect follows the source. `table` counts slots by panel level, source and suspect."""
+    marks, slots = table[..., 1], table.sum(axis=2)
+    by_both = fit_rate(marks, slots).sum()
+    by_source = fit_rate(marks.sum(axis=0), slots.sum(axis=0)).sum()
+    by_panel = fit_rate(marks.sum(axis=1), slots.sum(axis=1)).sum()
+    # Each further fitted rate gains half a unit of likelihood by chance.
+    panel_adds = by_both - by_source - (np.count_nonzero(slots) - 2) / 2
+    source_adds = by_both - by_panel
+    # The two must also mark alike: doing the opposite is as predictable, but it is not copying.
+    alike = np.linalg.det(table.sum(axis=0)) > 0
+    dependent = panel_adds < allowance * source_adds or source_adds >= -NEAR_IDENTITY * by_panel
+    return bool(alike and dependent and by_source - by_panel > needed)
+
+
+def _describe(partner: str, ours: NDArray[np.bool_], theirs: NDArray[np.bool_], shares: Floats) -> str:
+    same = ours == theirs
+    against = np.count_nonzero(same & (ours != (shares > 0.5)))
+    return (
+        f"Gives the same answer as {partner} on {same.mean():.0%} of {len(same):,} words, including "
+        f"{against:,} where most others disagree, so one probably copied the other (votes cannot tell which)."
+    )
