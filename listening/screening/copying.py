@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from listening.matrix import VoteMatrix
-from listening.screening.evidence import Floats, fit_rate
+from listening.screening.evidence import fit_rate
 from listening.screening.flags import Check, Flag
 from listening.screening.reference import LEVEL_COUNT, Reference, cut_levels
 
@@ -23,9 +23,11 @@ PANEL_RISK = 0.01
 FINE_EDGES = (0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.85)
 # What the panel may still add, as a share of what the source adds. Two like-minded listeners can outdo a
 # few others, so the allowance grows with the number of others on a slot.
-ALLOWANCE_BY_OTHERS = ((1, 2, 3, 5, 15), (0.0, 0.03, 0.15, 0.25, 0.75))
+ALLOWANCE_BY_OTHERS = ((1, 2, 3, 5, 15), (-1.0, 0.03, 0.15, 0.25, 0.75))
 # In any company: the source explains this share of what the panel leaves unexplained.
 NEAR_IDENTITY = 0.7
+
+Pair = tuple[int, int]
 
 
 def find_copies(
@@ -36,28 +38,51 @@ def find_copies(
     if len(rows) < 2:
         return
     needed = np.log(len(rows) * (len(rows) - 1) / PANEL_RISK)
-    marked, answered, core = matrix.marked, matrix.answered, reference.core
-    core_marks, core_answers = marked[core].sum(axis=0), answered[core].sum(axis=0)
-    for pair in _shortlist_pairs(reference, rows):
-        first, second = pair
-        shared = np.flatnonzero(answered[first] & answered[second])
-        in_core = [row for row in pair if core[row]]
-        others = core_answers[shared] - len(in_core)
-        shared, others = shared[others > 0], others[others > 0]
+    panel = reference.core & candidates
+    suspected = _test_pairs(matrix, _shortlist_pairs(reference, rows), panel, needed)
+    # Copies make the panel look larger than it is, so test again with one voice for each pair.
+    for pair in suspected:
+        panel[min(pair, key=lambda row: (reference.core[row], reference.correlations[row]))] = False
+    for pair, likeness in _test_pairs(matrix, list(suspected), panel, needed).items():
+        for row, partner in (pair, pair[::-1]):
+            name = matrix.listeners[partner]
+            reason = (
+                f"Gives the same answer as {name} on {likeness}, so one probably copied the other "
+                "(votes cannot tell which)."
+            )
+            yield row, Flag(Check.COPIED, reason, name)
+
+
+def _test_pairs(
+    matrix: VoteMatrix, pairs: list[Pair], panel: NDArray[np.bool_], needed: float
+) -> dict[Pair, str]:
+    """The pairs in which one follows the other, each with a description of how alike they are."""
+    found: dict[Pair, str] = {}
+    if not pairs:
+        return found
+    marked, answered = matrix.marked, matrix.answered
+    panel_marks, panel_answers = marked[panel].sum(axis=0), answered[panel].sum(axis=0)
+    for first, second in pairs:
+        in_panel = [row for row in (first, second) if panel[row]]
+        shared = np.flatnonzero(answered[first] & answered[second] & (panel_answers > len(in_panel)))
         if len(shared) < MIN_SHARED_SLOTS:
             continue
-        shares = (core_marks[shared] - sum(marked[row, shared] for row in in_core)) / others
+        others = panel_answers[shared] - len(in_panel)
+        shares = (panel_marks[shared] - sum(marked[row, shared] for row in in_panel)) / others
         ours, theirs = marked[first, shared], marked[second, shared]
         cells = cut_levels(shares, FINE_EDGES) * 4 + ours * 2 + theirs
         table = np.bincount(cells, minlength=4 * (len(FINE_EDGES) + 1)).reshape(-1, 2, 2)
         allowance = float(np.interp(others.mean(), *ALLOWANCE_BY_OTHERS))
         if any(_follows(votes, allowance, needed) for votes in (table, table.transpose(0, 2, 1))):
-            for row, partner in (pair, pair[::-1]):
-                name = matrix.listeners[partner]
-                yield row, Flag(Check.COPIED, _describe(name, ours, theirs, shares), name)
+            same = ours == theirs
+            against = np.count_nonzero(same & (ours != (shares > 0.5)))
+            found[first, second] = (
+                f"{same.mean():.0%} of {len(same):,} words, including {against:,} where most others disagree"
+            )
+    return found
 
 
-def _shortlist_pairs(reference: Reference, rows: NDArray[np.intp]) -> list[tuple[int, int]]:
+def _shortlist_pairs(reference: Reference, rows: NDArray[np.intp]) -> list[Pair]:
     """For each listener, the few whose departures from the panel are most like their own."""
     departures = np.zeros((len(rows), reference.marked.shape[1]), np.float32)
     for index, row in enumerate(rows):
@@ -96,12 +121,3 @@ def _follows(table: NDArray[np.intp], allowance: float, needed: float) -> bool:
     alike = np.linalg.det(table.sum(axis=0)) > 0
     dependent = panel_adds < allowance * source_adds or source_adds >= -NEAR_IDENTITY * by_panel
     return bool(alike and dependent and by_source - by_panel > needed)
-
-
-def _describe(partner: str, ours: NDArray[np.bool_], theirs: NDArray[np.bool_], shares: Floats) -> str:
-    same = ours == theirs
-    against = np.count_nonzero(same & (ours != (shares > 0.5)))
-    return (
-        f"Gives the same answer as {partner} on {same.mean():.0%} of {len(same):,} words, including "
-        f"{against:,} where most others disagree, so one probably copied the other (votes cannot tell which)."
-    )

@@ -11,7 +11,7 @@ from listening.screening.reference import CORE_SHARE, Reference
 
 # "Nothing" is at most this share of the panel's marks, and "everything" the same for slots left unmarked.
 FLAT_SHARE = 0.15
-# The chance, at most, that a listener with a third of the panel's rate is taken for one who marks nothing.
+# The chance, at most, that a listener with half the panel's rate is taken for one who marks nothing.
 FLAT_RISK = 0.01
 PERIODS = range(2, 11)
 MIN_REPEATS = 8
@@ -30,15 +30,17 @@ class Periodicity(NamedTuple):
 def measure_periodicity(
     marked: NDArray[np.bool_], answered: NDArray[np.bool_], items: NDArray[np.intp]
 ) -> Periodicity:
-    by_period = np.zeros((len(PERIODS), len(marked)))
-    for index, period in enumerate(PERIODS):
+    by_distance = np.zeros((PERIODS.stop - 1, len(marked)))
+    for index, period in enumerate(range(1, PERIODS.stop)):
         both = answered[:, period:] & answered[:, :-period] & (items[period:] == items[:-period])
         earlier, later = marked[:, :-period] & both, marked[:, period:] & both
         count, first, second, repeats = (
             np.bitwise_count(np.packbits(cells, axis=1)).sum(axis=1)
             for cells in (both, earlier, later, earlier & later)
         )
-        by_period[index] = correlate_sums(count, first, second, second, repeats) * (repeats >= MIN_REPEATS)
+        by_distance[index] = correlate_sums(count, first, second, second, repeats) * (repeats >= MIN_REPEATS)
+    # Long runs of marks repeat at every distance, the next word included; counting does not.
+    by_period = by_distance[1:] - by_distance[0].clip(0)
     # Twice a period repeats as well as the period itself, so take the shortest of the near-best.
     best = np.argmax(by_period >= 0.85 * by_period.max(axis=0), axis=0)
     return Periodicity(np.array(PERIODS)[best], by_period.max(axis=0))
@@ -57,7 +59,7 @@ def check_flat(marks: int, slots: int, expected: float) -> Flag | None:
 
 def _is_next_to_none(count: int, expected: float) -> bool:
     # Chernoff's bound on the lower tail of a Poisson count.
-    sparing = expected / 3
+    sparing = expected / 2
     if count > FLAT_SHARE * expected or sparing <= 0:
         return False
     return bool(sparing - count + count * np.log(max(count, 1) / sparing) > -np.log(FLAT_RISK))
@@ -78,8 +80,7 @@ def check_periodic(
         return None
     return Flag(
         Check.PERIODIC,
-        f"Puts a mark every {period} words whatever is said (marks that far apart correlate "
-        f"{correlation:.2f}), a pattern that the others do not show.",
+        f"Puts a mark every {period} words whatever is said, a pattern that the others do not show.",
     )
 
 
