@@ -118,14 +118,18 @@ def describe_phone(label: str, alphabet: Alphabet) -> Phone:
 
 def guess_alphabet(labels: Iterable[str]) -> Alphabet:
     """The alphabet that reads most of the labels. Give it a whole corpus: a short word fits several."""
-    counts = Counter(labels)
+    counts = Counter(label for label in labels if describe_phone(label, "ipa") != SILENCE)
 
     def count_understood(alphabet: Alphabet) -> int:
         return sum(n for label, n in counts.items() if describe_phone(label, alphabet).broad != "X")
 
-    # Ties go to the smaller alphabet: C and V are also SAMPA, and so is nearly all of ARPAbet.
+    # C, V and S are also SAMPA, and so is nearly all of ARPAbet: a few stray labels must not decide for it.
     candidates: tuple[Alphabet, ...] = ("classes", "arpabet", "ipa", "sampa")
-    return max(candidates, key=count_understood)
+    understood = {alphabet: count_understood(alphabet) for alphabet in candidates}
+    for small in candidates[:2]:
+        if understood[small] > 0.9 * counts.total():
+            return small
+    return max(candidates[2:], key=understood.__getitem__)
 
 
 def classify_phones(

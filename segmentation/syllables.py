@@ -8,14 +8,17 @@ from typing import Any
 
 from segmentation.segments import Sonorants
 
-# uroman's special rules go by ISO 639-3, while manifests often have two letters or a name.
+# Spelling rules go by ISO 639-3, while manifests often have two letters or a name.
 _OTHER_NAMES = {
     "ara": "ar arabic", "bel": "be belarusian", "bul": "bg bulgarian", "deu": "de ger german",
     "ell": "el gre greek", "eng": "en english", "fas": "fa per persian", "fra": "fr fre french",
     "heb": "he hebrew", "kaz": "kk kazakh", "kir": "ky kyrgyz", "lav": "lv latvian",
     "lit": "lt lithuanian", "mkd": "mk macedonian", "oss": "os ossetian", "pus": "ps pashto",
     "rus": "ru russian", "srp": "sr serbian", "tur": "tr turkish", "uig": "ug uyghur",
-    "ukr": "uk ukrainian", "yid": "yi yiddish",
+    "ukr": "uk ukrainian", "yid": "yi yiddish", "spa": "es spanish", "cat": "ca catalan",
+    "por": "pt portuguese", "ita": "it italian", "nld": "nl dut dutch", "pol": "pl polish",
+    "ces": "cs cze czech", "slk": "sk slo slovak", "hun": "hu hungarian", "jpn": "ja japanese",
+    "zho": "zh chi cmn chinese mandarin", "fin": "fi finnish", "swe": "sv swedish", "ron": "ro rum romanian",
 }  # fmt: skip
 _LANGUAGE_CODES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
 
@@ -70,8 +73,8 @@ def _spell_in_classes(word: str, language: str | None) -> str:
         letters = shortened if _VOWEL.search(shortened) else letters
     classes = _VOWEL.sub("V", _CONSONANT_DIGRAPH.sub("C", letters))
     classes = re.sub("[a-z]", "C", re.sub("[lmnrwy]", "N", classes))
-    if any(unicodedata.name(letter, "").startswith(_ABJADS) for letter in word):
-        # These scripts leave out short vowels, and their syllables allow two consonants in a row.
+    if omits_vowels(word):
+        # The languages of these scripts seldom have more than two consonants in a row.
         return re.sub(r"([CN])([CN])", r"\1V\2", classes)
     return classes
 
@@ -82,7 +85,7 @@ def estimate_syllables(words: Sequence[str], language: str | None = None) -> int
     >>> estimate_syllables(["Little", "boats", "sailed", "home."], "en")
     5
     """
-    spellings = [_spell_in_classes(word, language) for word in words if not _is_tag(word)]
+    spellings = [_spell_in_classes(word, language) for word in words if not is_tag(word)]
     return sum(len(_VOWEL_RUNS.findall(classes)) or "N" in classes for classes in spellings)
 
 
@@ -93,13 +96,19 @@ def estimate_v_segments(words: Sequence[str], language: str | None, sonorants: S
     word. A pause is expected at punctuation.
     """
     spoken = "".join(
-        "S" if _is_tag(word) else _spell_in_classes(word, language) + "S" * _ends_in_punctuation(word)
+        "S" if is_tag(word) else _spell_in_classes(word, language) + "S" * _ends_in_punctuation(word)
         for word in words
     )
     return len(_VOWEL_RUNS.findall(spoken.replace("N", sonorants)))
 
 
-def _is_tag(word: str) -> bool:
+def omits_vowels(word: str) -> bool:
+    """Whether the word is in a script that leaves short vowels unwritten."""
+    return any(unicodedata.name(letter, "").startswith(_ABJADS) for letter in word)
+
+
+def is_tag(word: str) -> bool:
+    """Whether the word is a transcriber's note, such as `<laugh>`."""
     return word[:1] + word[-1:] in ("<>", "[]", "{}")
 
 
