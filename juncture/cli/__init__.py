@@ -20,6 +20,8 @@ _MODULES = {
     "boundaries": "boundaries",
     "backup": "backup",
     "restore": "restore",
+    "worker": "worker",
+    "reset-password": "reset_password",
 }
 
 

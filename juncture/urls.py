@@ -1,0 +1,20 @@
+from django.urls import include, path
+
+from juncture import celery, overview  # noqa: F401  (Views send jobs through the Celery app.)
+
+APPS = [
+    "workspace",
+    "corpus",
+    "segmentation",
+    "listening",
+    "analysis.review",
+    "analysis.consensus",
+    "analysis.labelling",
+    "analysis.rhythm_runs",
+]
+
+urlpatterns = [
+    path("projects/<int:project_id>/", overview.show_overview, name="overview"),
+    *(path("", include(f"{app}.urls")) for app in APPS),
+    *(path("api/", include(f"{app}.api")) for app in APPS),
+]
