@@ -50,7 +50,7 @@ def serve_site(target: str, host: str, port: int) -> None:
         workers=1 if os.name == "nt" else min(os.cpu_count() or 1, 4),
         blocking_threads=4,
         backpressure=4096,  # Each listener's browser keeps a connection open.
-        backpressure_timeout=30_000,
+        backpressure_timeout=10_000,
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=5,
