@@ -120,6 +120,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "juncture.sqlite3"}
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
+    _database["PASSWORD"] = env.str("DATABASE_PASSWORD", _database.get("PASSWORD", ""))
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

@@ -18,7 +18,7 @@ def open_site(data: Path | None = None, *, migrate: bool = True) -> None:
     """Set Django up on a data folder, and bring its database up to date."""
     import django
     from django.core.exceptions import ImproperlyConfigured
-    from django.db import DatabaseError
+    from django.db import DatabaseError, connection
 
     if data:
         os.environ["JUNCTURE_DATA"] = str(data.resolve())
@@ -27,6 +27,7 @@ def open_site(data: Path | None = None, *, migrate: bool = True) -> None:
         import juncture.celery  # noqa: F401
 
         django.setup()
+        connection.ensure_connection()
         if migrate:
             from juncture.upgrade import upgrade_database
 

@@ -44,10 +44,18 @@ def send_due_jobs() -> None:
 
 def forget_lost_messages() -> None:
     """Where jobs wait although their queue in Redis is empty, let them be sent again."""
-    with connect_to_redis() as broker:
+    with _connect() as broker:
         empty = [queue for queue in settings.CELERY_TASK_QUEUES if not broker.exists(queue)]
     due_jobs().filter(queue__in=empty, sent_at__lt=timezone.now() - _RESEND_AFTER).update(sent_at=None)
 
 
-def connect_to_redis() -> redis.Redis:
+def is_redis_up() -> bool:
+    try:
+        with _connect() as broker:
+            return bool(broker.ping())
+    except redis.RedisError:
+        return False
+
+
+def _connect() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1)

@@ -1,6 +1,5 @@
 """The health endpoint, for Docker and for monitoring."""
 
-import redis
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, JsonResponse
@@ -8,7 +7,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from workspace.access import public_view
-from workspace.jobs.broker import connect_to_redis, due_jobs
+from workspace.jobs.broker import due_jobs, is_redis_up
 
 
 @public_view
@@ -20,15 +19,5 @@ def report_health(request: HttpRequest) -> JsonResponse:
     except DatabaseError:
         return JsonResponse({"database": "down"}, status=503)
     wait_s = round((timezone.now() - waiting_since).total_seconds()) if waiting_since else 0
-    return JsonResponse({"database": "ok", "redis": _check_redis(), "longest_job_wait_s": wait_s})
-
-
-def _check_redis() -> str:
-    if not settings.REDIS_URL:
-        return "unused"
-    try:
-        with connect_to_redis() as broker:
-            broker.ping()
-    except redis.RedisError:
-        return "down"
-    return "ok"
+    redis = ("ok" if is_redis_up() else "down") if settings.REDIS_URL else "unused"
+    return JsonResponse({"database": "ok", "redis": redis, "longest_job_wait_s": wait_s})

@@ -1,0 +1,1 @@
+"""Backups: one zip that holds the database's rows, the stored files and the secret key."""
