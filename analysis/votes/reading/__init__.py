@@ -1,0 +1,1 @@
+"""Readers for tables of votes: long, wide, LMEDS, and Juncture's own archive."""

@@ -1,0 +1,103 @@
+"""Votes and results as CSV. Text that a spreadsheet would run as a formula stays text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from analysis.votes.pairs import PairAgreement
+from analysis.votes.panel import ItemWord, Panel
+from analysis.votes.reading.long_table import DERIVED_COLUMNS, OPTIONAL_COLUMNS, REQUIRED_COLUMNS
+from workspace.spreadsheets import write_csv
+
+Facts = Mapping[str, Mapping[str, object]]  # Column -> item or listener -> value.
+
+_VOTE_CELLS = ["none,0,0", "maybe,1,0", "sure,1,1"]
+_SLOTS_AT_ONCE = 100
+
+
+def _cells(*values: object) -> str:
+    """Part of a row, with a comma in front."""
+    return (
+        write_csv([""] * 2, [["", *values]]).decode().partition("\r\n")[2].removesuffix("\r\n")
+        if values
+        else ""
+    )
+
+
+def _rename_clashes(facts: Facts, taken: Sequence[str]) -> Facts:
+    return {
+        f"{name} (answer)" if name.casefold() in taken else name: values for name, values in facts.items()
+    }
+
+
+def write_votes(panel: Panel, item_facts: Facts | None = None) -> Iterator[bytes]:
+    """The long table, in pieces: a row per vote, as `lme4` wants it and `read_votes` reads it."""
+    matrix, item_facts = panel.matrix, item_facts or {}
+    taken = [*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS, *DERIVED_COLUMNS, *item_facts]
+    answers = _rename_clashes(panel.questionnaire, taken)
+    yield write_csv(
+        [
+            "item",
+            "word_index",
+            "word",
+            "listener",
+            "vote",
+            "marked",
+            "sure",
+            "order",
+            "slot",
+            "words_in_item",
+            "pause_s",
+            *item_facts,
+            *answers,
+        ],
+        [],
+    )
+    # Quoting each name once, and not in every row, makes this twenty times as fast.
+    names = [_cells(listener) for listener in matrix.listeners]
+    endings = [_cells(*(values.get(name) for values in answers.values())) for name in matrix.listeners]
+    for start in range(0, len(matrix.slots), _SLOTS_AT_ONCE):
+        lines = []
+        for column, (item, index, word) in enumerate(matrix.slots[start : start + _SLOTS_AT_ONCE], start):
+            head = _cells(item, index, word)[1:]
+            known = panel.word_counts.get(item), panel.pauses_s.get(ItemWord(item, index))
+            tail = _cells(f"{item}:{index}", *known, *(values.get(item) for values in item_facts.values()))
+            votes, order = matrix.votes[:, column].tolist(), matrix.order[:, column].tolist()
+            lines += [
+                f"{head}{name},{_VOTE_CELLS[vote]},{rank + 1}{tail}{ending}\r\n"
+                for name, vote, rank, ending in zip(names, votes, order, endings, strict=True)
+                if vote >= 0
+            ]
+        yield "".join(lines).encode()
+
+
+def write_rows(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """The `words` or the `by_listener` of a description."""
+    return write_csv(list(rows[0]) if rows else [], (list(row.values()) for row in rows))
+
+
+def write_listeners(rows: Sequence[Mapping[str, Any]], facts: Facts) -> bytes:
+    """`by_listener`, with a column for each other thing that is known of listeners."""
+    facts = _rename_clashes(facts, list(rows[0]) if rows else [])
+    return write_rows(
+        [{**row, **{name: values.get(row["listener"]) for name, values in facts.items()}} for row in rows]
+    )
+
+
+def write_pairs(listeners: Sequence[str], pairs: PairAgreement) -> bytes:
+    """A row for every two listeners who share a slot."""
+    first, second = np.nonzero(np.triu(pairs.shared_slots, 1))
+    measures = {
+        "slots": pairs.shared_slots.astype(int),
+        "m1_a1": pairs.m1.a1,
+        "m1_a2": pairs.m1.a2,
+        "m2_a1": pairs.m2.a1,
+        "m2_a2": pairs.m2.a2,
+        "m3_a2": pairs.m3.a2,
+        "m1_cohen_kappa": pairs.m1.cohen_kappa,
+        "m2_cohen_kappa": pairs.m2.cohen_kappa,
+    }
+    names = ([listeners[row] for row in rows] for rows in (first, second))
+    columns = (values[first, second].round(6).tolist() for values in measures.values())
+    return write_csv(["listener_1", "listener_2", *measures], zip(*names, *columns, strict=True))

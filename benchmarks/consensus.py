@@ -1,0 +1,80 @@
+"""One EM fit from a long table, against crowd-kit's DawidSkene.
+
+Both get the same pandas table of simulated votes, a row per vote, with items and listeners named by text.
+Ours is timed from that table to the fit: checking and encoding the cells, building the vote matrix, and
+five starts run to convergence. crowd-kit runs with its defaults, which make one start. The two take
+turns, and each figure is the least process time of the rounds. The headline is the ratio at the paper's
+size, 103 listeners by 1,063 words; the other size is a million votes.
+"""
+
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from crowdkit.aggregation import DawidSkene
+
+from analysis.votes import Panel, analyse_panel, describe_results, fit_em, from_long_table
+from analysis.votes.document import describe_heat_map
+from listening.matrix import VoteMatrix
+from listening.screening.simulation import simulate_panel
+
+
+def _simulate(listeners: int, words: int) -> VoteMatrix:
+    matrix = simulate_panel(listeners, items=words // 5).matrix
+    return VoteMatrix(
+        matrix.listeners, matrix.slots[:words], matrix.votes[:, :words], matrix.order[:, :words]
+    )
+
+
+def _seconds(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
+
+
+def _compare(matrix: VoteMatrix, rounds: int) -> dict[str, float]:
+    listeners, words = matrix.votes.shape
+    tasks = [f"{slot.item}:{slot.word_index}" for slot in matrix.slots]
+    ours = pd.DataFrame(
+        {
+            "item": [slot.item for slot in matrix.slots] * listeners,
+            "word_index": [slot.word_index for slot in matrix.slots] * listeners,
+            "listener": [name for name in matrix.listeners for _ in range(words)],
+            "vote": matrix.marked.ravel().astype(int),
+        }
+    )
+    theirs = pd.DataFrame({"task": tasks * listeners, "worker": ours["listener"], "label": ours["vote"]})
+    our_times, their_times = [], []
+    for _ in range(rounds):
+        seconds, fit = _seconds(lambda: fit_em(from_long_table(ours).matrix))
+        our_times.append(seconds)
+        with warnings.catch_warnings(action="ignore"):  # crowd-kit uses options that pandas has deprecated.
+            seconds, model = _seconds(lambda: DawidSkene().fit(theirs))
+        their_times.append(seconds)
+    return {
+        "votes": len(ours),
+        "juncture_s": round(min(our_times), 5),
+        "crowd_kit_s": round(min(their_times), 5),
+        "ratio": round(min(their_times) / min(our_times), 1),
+        "same_labels": float(np.mean(model.labels_[tasks].to_numpy() == fit.marks)),
+    }
+
+
+def _analyse(matrix: VoteMatrix) -> None:
+    education = {name: "yes" if number % 4 == 0 else "no" for number, name in enumerate(matrix.listeners)}
+    results = analyse_panel(Panel(matrix, questionnaire={"phonetic_education": education}))
+    describe_results(results), describe_heat_map(results)
+
+
+def run() -> dict[str, Any]:
+    matrix = _simulate(103, 1063)
+    paper, million = _compare(matrix, rounds=9), _compare(_simulate(200, 5000), rounds=3)
+    return {
+        "headline": paper["ratio"],
+        "paper_size": paper,
+        "million_votes": million,
+        "whole_analysis_s": round(min(_seconds(lambda: _analyse(matrix))[0] for _ in range(3)), 3),
+    }
