@@ -65,7 +65,7 @@ def analyse_panel(
     settings = settings or Settings()
     matrix, maybe, seed = panel.matrix, settings.maybe, settings.seed
     em = fit_em(matrix, maybe=maybe, seed=seed)
-    weights = _weigh_listeners(matrix.listeners, settings, em)
+    weights = weigh_listeners(matrix.listeners, settings, em)
     majority = vote_by_majority(matrix, threshold=settings.threshold, weights=weights, maybe=maybe)
     on_progress(0.2)
     pairs = compare_pairs(matrix)
@@ -94,7 +94,8 @@ def analyse_panel(
     )
 
 
-def _weigh_listeners(listeners: tuple[str, ...], settings: Settings, em: EMFit) -> Floats:
+def weigh_listeners(listeners: tuple[str, ...], settings: Settings, em: EMFit) -> Floats:
+    """Each listener's weight in the majority."""
     if settings.weighting is Weighting.OWN:
         return np.array([settings.weights.get(listener, 1.0) for listener in listeners], float)
     if settings.weighting is Weighting.EM and em.iterations:

@@ -9,10 +9,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from corpus.formats.tables import read_table
-from corpus.formats.text import decode_text
-from corpus.formats.workbooks import is_workbook
-
 from analysis.votes.archive import MANIFEST, name_votes
 from analysis.votes.panel import Layer, Panel
 from analysis.votes.reading import lmeds
@@ -20,6 +16,8 @@ from analysis.votes.reading.building import build_panel
 from analysis.votes.reading.layouts import HEADER_NAMES, read_layout
 from analysis.votes.reading.long_table import LongTable
 from analysis.votes.settings import Settings
+from corpus.formats.tables import read_table
+from corpus.formats.text import decode_text
 from workspace.errors import InputError
 
 MOST_BYTES = 2**30
@@ -89,10 +87,12 @@ def _is_wanted(name: str) -> bool:
 
 
 def _unpack(name: str, content: bytes, bytes_left: int) -> dict[str, bytes]:
-    if not content.startswith(b"PK\x03\x04") or is_workbook(content):
+    if not content.startswith(b"PK\x03\x04"):
         return {name: content}
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if {"[Content_Types].xml", "mimetype"} & {*archive.namelist()}:  # A workbook is a zip too.
+                return {name: content}
             members = {member.filename.replace("\\", "/"): member for member in archive.infolist()}
             members = {path: member for path, member in sorted(members.items()) if _is_wanted(path)}
             if len(members) > MOST_FILES or sum(m.file_size for m in members.values()) > bytes_left:

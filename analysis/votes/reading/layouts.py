@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from operator import itemgetter
 
-from corpus.formats.tables import Table
-
 from analysis.votes.reading import cells
 from analysis.votes.reading.long_table import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, LongTable, VoteRow
+from corpus.formats.tables import Table
 from listening.matrix import Vote
 from workspace.errors import InputError
 

@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from corpus.formats.tables import Table
-
 from analysis.votes.panel import Layer
 from analysis.votes.reading.long_table import VoteRow
+from corpus.formats.tables import Table
 from workspace.errors import InputError
 
 # page,[arguments],plays,plays,time,number;,marks

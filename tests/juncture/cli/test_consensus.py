@@ -19,7 +19,7 @@ def with_cheat(tmp_path):
     matrix, cheats = add_cheats(simulate_panel(12, 40).matrix, ["random"], 0)
     path = tmp_path / "votes.csv"
     path.write_bytes(b"".join(write_votes(Panel(matrix))))
-    return path, matrix.listeners[-1]
+    return path, cheats[0].listener
 
 
 def test_the_json_has_the_documented_figures_and_warnings_go_to_standard_error(tmp_path):
@@ -55,7 +55,7 @@ def test_the_summary_and_the_tables_follow_the_options(with_cheat, tmp_path):
     result = run(path, "--weight", cheat, 0, "--threshold", 0.3, "--out", tmp_path / "out")
     assert "13 listeners, 40 items" in result.stdout
     assert f"{cheat} (unrelated)" in result.stdout
-    assert (tmp_path / "out/listeners.csv").read_text().strip().endswith(",0.0")
+    assert (tmp_path / "out/listeners.csv").read_text().splitlines()[1].endswith(",0.0")
     assert len((tmp_path / "out/pairs.csv").read_text().splitlines()) == 1 + 13 * 12 // 2
 
 
