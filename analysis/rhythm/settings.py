@@ -1,0 +1,49 @@
+"""What a rhythm analysis can be asked to do. Importing this needs nothing but the standard library."""
+
+from dataclasses import dataclass
+
+from workspace.errors import InputError
+
+METHODS = ("held-out", "paper")
+GROUP_FIELDS = ("language", "style", "speaker")
+
+MAX_ORDER = 7
+HELD_OUT_MIN_ROWS = 180  # Five for each of the 36 parameters at order 7.
+HELD_OUT_RESAMPLES = 1000
+MAX_RESAMPLES = 10_000
+PERMUTATIONS = 100
+FALSE_DISCOVERY_RATE = 0.05
+PAPER_RESAMPLES = 25
+PAPER_MARKER_P = 0.001
+
+# The recordings that have all these labels, such as {"language": "eng", "style": "verse"}.
+Group = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """With no `compare`, groups that differ in one label are compared, if there are not too many."""
+
+    method: str = "held-out"
+    group_by: tuple[str, ...] = ("language", "style")
+    compare: tuple[tuple[Group, Group], ...] = ()
+    paper_filter: bool = False
+    backwards: bool = False
+    class_indicator: bool = False
+    resamples: int = HELD_OUT_RESAMPLES
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise InputError(f"There is no method “{self.method}”. Choose {' or '.join(METHODS)}.")
+        for field in (*self.group_by, *(field for pair in self.compare for side in pair for field in side)):
+            if field not in GROUP_FIELDS:
+                raise InputError(f"Recordings are grouped by language, style or speaker, not by “{field}”.")
+        if not HELD_OUT_RESAMPLES <= self.resamples <= MAX_RESAMPLES:
+            raise InputError(f"Take between {HELD_OUT_RESAMPLES:,} and {MAX_RESAMPLES:,} resamples.")
+
+
+def name_group(group: Group) -> str:
+    """A group as people read it: "eng, verse"."""
+    labels = [group[field] or f"unknown {field}" for field in GROUP_FIELDS if field in group]
+    return ", ".join(labels) if any(group.values()) or len(group) == 1 else "unlabelled" if group else "all"
