@@ -42,6 +42,13 @@ METRICS = {
     "pause_length": "Pause length (ms)",
 }
 
+SONORANT_NOTES = {
+    "V": "sonorant consonants count as V, as in Kochanski et al.",
+    "C": "sonorant consonants count as C, as in Ramus et al. and Grabe and Low",
+    "unknown": "the table does not say whether sonorant consonants count as C or V",
+    "mixed": "sonorant consonants do not count as the same class in all recordings",
+}
+
 
 def name_cell(context: str, target: str) -> str:
     return f"{CONTEXT_NAMES[context]} {PROPERTY_NAMES[target]}"

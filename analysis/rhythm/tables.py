@@ -1,0 +1,66 @@
+"""A result's tables as CSV, one row for each figure and ready for R."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from analysis.rhythm.settings import GROUP_FIELDS, name_group
+from segmentation.segments import PROPERTIES
+from workspace.spreadsheets import write_csv
+
+Row = dict[str, Any]
+
+
+def _spread_group(row: Row) -> Row:
+    labels = {field: row["group"].get(field) for field in GROUP_FIELDS}
+    return labels | {
+        key: value for key, value in row.items() if key != "group" and (key not in labels or value)
+    }
+
+
+def _list_coefficients(result: Row) -> Iterator[Row]:
+    for detail in result["details"]:
+        cell = _spread_group({key: detail[key] for key in ("group", "context", "target", "order")})
+        for lag in range(detail["order"]):
+            for index, predictor in enumerate(PROPERTIES):
+                yield cell | {
+                    "lag": lag + 1,
+                    "predictor": predictor,
+                    **{
+                        f"coefficient{part}": values and values[lag][index]
+                        for part in ("", "_low", "_high", "_t")
+                        for values in [detail[f"coefficients{part}"]]
+                    },
+                }
+
+
+def _list_comparisons(result: Row) -> Iterator[Row]:
+    for comparison in result["comparisons"]:
+        names = {side: name_group(comparison[side]) for side in ("first", "second")}
+        for row in comparison["means"] + comparison["cells"]:
+            yield names | row | {"confounded_with_speaker": comparison["confounded_with_speaker"]}
+
+
+def _list_asymmetry(result: Row) -> Iterator[Row]:
+    renamed = {"r2_first": "r2_forwards", "r2_second": "r2_backwards"}
+    for asymmetry in result["asymmetry"]:
+        for row in asymmetry["means"] + asymmetry["cells"]:
+            yield _spread_group(
+                {"group": asymmetry["group"]} | {renamed.get(key, key): row[key] for key in row}
+            )
+
+
+TABLES: dict[str, Callable[[Row], Iterator[Row]]] = {
+    "regressions": lambda result: (
+        _spread_group({"method": result["method"]} | row) for row in result["regressions"]
+    ),
+    "means": lambda result: map(_spread_group, result["means"]),
+    "coefficients": _list_coefficients,
+    "comparisons": _list_comparisons,
+    "asymmetry": _list_asymmetry,
+    "metrics": lambda result: map(_spread_group, result["metrics"]),
+}
+
+
+def write_table(result: Row, name: str) -> bytes:
+    rows = list(TABLES[name](result))
+    return write_csv(list(rows[0]) if rows else [], (list(row.values()) for row in rows))
