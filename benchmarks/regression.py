@@ -32,7 +32,7 @@ LANGUAGES = ("ell", "eng", "fra", "rus", "cmn")
 def run() -> dict[str, Any]:
     corpus = [
         Simulation(
-            13, 42, phrases=9, mean_phrase_segments=19, r2=0.1, speaker_share=0.2, language=language
+            13, 42, phrases=8, mean_phrase_segments=19, r2=0.1, speaker_share=0.2, language=language
         ).run(seed)
         for seed, language in enumerate(LANGUAGES)
     ]

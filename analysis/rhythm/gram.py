@@ -10,8 +10,6 @@ import numpy as np
 
 from analysis.rhythm.stream import Booleans, Floats, Integers
 
-# Added to the diagonal, per row, so that a predictor that never varies gets no weight instead of an error.
-_JITTER = 1e-11
 _SMALLEST_VARIANCE = 1e-8
 
 
@@ -44,10 +42,12 @@ class Factored:
         return self.residual_squares(np.array([1]))[0] > _SMALLEST_VARIANCE * self.rows
 
 
-def factor(gram: Floats, targets: int) -> Factored:
+def factor(gram: Floats, targets: int, jitter: float = 1e-11) -> Factored:
+    """`jitter` is added to the diagonal, so that a redundant predictor gets no weight instead of an error."""
     rows = gram[..., 0, 0]
     steadied = gram.copy()
-    np.einsum("...ii->...i", steadied)[...] += _JITTER * rows[..., None]
+    diagonal = np.einsum("...ii->...i", steadied)
+    diagonal += jitter * np.maximum(diagonal, rows[..., None])
     lower = np.linalg.cholesky(steadied).astype(float, copy=False)
     return Factored(
         lower=lower[..., :-targets, :-targets],

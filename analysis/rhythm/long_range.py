@@ -9,7 +9,7 @@ from analysis.rhythm.contexts import list_lags
 from analysis.rhythm.gram import Factored, factor
 from analysis.rhythm.results import Regression
 from analysis.rhythm.sample import Sample, Speech
-from analysis.rhythm.settings import FALSE_DISCOVERY_RATE, PERMUTATIONS
+from analysis.rhythm.settings import FALSE_DISCOVERY_RATE, MAX_ORDER, PERMUTATIONS
 from analysis.rhythm.stream import Floats, Integers
 
 _CHUNK_ROWS = 2048
@@ -90,17 +90,18 @@ def _measure_scatter(scores: Floats) -> tuple[Floats, Floats]:
     return np.trace(products, axis1=1, axis2=2), clusters**2 * between.var(axis=1)
 
 
-def claim_long_range(regressions: Sequence[Regression]) -> None:
-    """Set `gain_q` and `long_range`, holding the false discovery rate over the whole run and in each order.
+def claim_long_range(groups: Sequence[Sequence[Regression]]) -> None:
+    """Set `gain_q` and `long_range`, holding the false discovery rate over the run, and in each group and order.
 
-    Without the second, many true discoveries at order 4 would buy false ones at orders 2 and 3.
+    Without the second, true discoveries in verse at order 4 would buy false ones in prose, or at order 2.
     """
-    tested = [regression for regression in regressions if regression.gain_p is not None]
-    p, order = np.array([r.gain_p for r in tested]), np.array([r.order for r in tested])
+    tested = [(number, r) for number, group in enumerate(groups) for r in group if r.gain_p is not None]
+    p = np.array([regression.gain_p for _, regression in tested])
+    family = np.array([number * MAX_ORDER + regression.order for number, regression in tested])
     q = adjust_false_discovery(p)
-    for each in np.unique(order):
-        q[order == each] = np.maximum(q[order == each], adjust_false_discovery(p[order == each]))
-    for regression, gain_q in zip(tested, q.tolist(), strict=True):
+    for each in np.unique(family):
+        q[family == each] = np.maximum(q[family == each], adjust_false_discovery(p[family == each]))
+    for (_, regression), gain_q in zip(tested, q.tolist(), strict=True):
         regression.gain_q = gain_q
         regression.long_range = gain_q <= FALSE_DISCOVERY_RATE and (regression.gain or 0) > 0
 

@@ -16,7 +16,8 @@ from analysis.rhythm.stream import Floats, Integers, Stream
 # A resample holds 63% of the distinct rows, so with fewer than this it can fit them exactly.
 ROWS_PER_PARAMETER = 2
 _T_975 = float(special.stdtrit(PAPER_RESAMPLES - 1, 0.975))
-_CHUNK_ROWS = 256
+_CHUNK_ROWS = 512
+_SINGLE_PRECISION_JITTER = 1e-6
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def fit_paper(stream: Stream, designs: list[Design], rng: np.random.Generator) -
                     Regression(design.context, name, order, n, **shortage) for name in design.targets
                 ]
                 continue
-            fit, resampled = factor(grams[0], len(design.targets)), factor(grams[1:], len(design.targets))
+            fit = factor(grams[0], len(design.targets))
+            resampled = factor(grams[1:], len(design.targets), _SINGLE_PRECISION_JITTER)
             fitted.append(
                 _OrderFit(order, grams[0], fit, resampled, resampled.r2(design.parameters[[order]])[:, 0])
             )
@@ -72,9 +74,7 @@ def _resample_grams(
     by_order: list[Floats] = []
     for order in reversed(ORDERS):
         own = rows[history == order]
-        grams = _weigh_rows(
-            design.build_matrix(stream, own, list_lags(own, order)), _draw_counts(len(own), rng)
-        )
+        grams = _resample_rows(design.build_matrix(stream, own, list_lags(own, order)), rng)
         if by_order:
             kept = np.r_[: design.parameters[order], -targets:0]
             grams += by_order[-1].take(kept, axis=1).take(kept, axis=2)
@@ -82,33 +82,35 @@ def _resample_grams(
     return by_order[::-1]
 
 
-def _draw_counts(n: int, rng: np.random.Generator) -> Floats:
-    """(1 + resamples, n): ones, then how often each resample draws each row."""
-    counts = np.ones((1 + PAPER_RESAMPLES, n))
-    for resample, drawn in zip(counts[1:], rng.integers(max(n, 1), size=(PAPER_RESAMPLES, n)), strict=True):
-        resample[:] = np.bincount(drawn, minlength=n)
-    return counts
+def _resample_rows(matrix: Floats, rng: np.random.Generator) -> Floats:
+    """(1 + resamples, columns, columns): the Gram matrix, then that of each resample of its rows.
 
-
-def _weigh_rows(matrix: Floats, weights: Floats) -> Floats:
-    """M' diag(w) M for each row w of `weights`, as one product with the rows' pairwise products."""
-    width = matrix.shape[1]
-    first, second, position = _index_pairs(width)
-    sums = np.zeros((len(first), len(weights)))
-    for start in range(0, len(matrix), _CHUNK_ROWS):
-        columns = matrix[start : start + _CHUNK_ROWS].T.copy()
-        products = columns.take(first, axis=0)
-        products *= columns.take(second, axis=0)
-        sums += products @ weights[:, start : start + _CHUNK_ROWS].T
-    return sums.T.take(position, axis=1)
+    A resample differs from the whole by each row's pairwise products, times how often it was drawn less one.
+    That difference is small, so single precision serves for it, at twice the speed.
+    """
+    n, width = matrix.shape
+    extra_draws = np.empty((PAPER_RESAMPLES, n), dtype=np.float32)
+    for resample, drawn in zip(extra_draws, rng.integers(max(n, 1), size=extra_draws.shape), strict=True):
+        resample[:] = np.bincount(drawn, minlength=n) - 1
+    first_pair, pair_of = _number_pairs(width)
+    differences = np.zeros((first_pair[-1], 1 + PAPER_RESAMPLES))
+    buffer = np.empty((first_pair[-1], min(n, _CHUNK_ROWS)), dtype=np.float32)
+    for start in range(0, n, _CHUNK_ROWS):
+        columns = matrix[start : start + _CHUNK_ROWS].T.astype(np.float32, order="C")
+        products = buffer[:, : columns.shape[1]]
+        for index, column in enumerate(columns):
+            np.multiply(columns[index:], column, out=products[first_pair[index] : first_pair[index + 1]])
+        differences[:, 1:] += products @ extra_draws[:, start : start + _CHUNK_ROWS].T
+    return matrix.T @ matrix + differences.T.take(pair_of, axis=1)
 
 
 @cache
-def _index_pairs(width: int) -> tuple[Integers, Integers, Integers]:
+def _number_pairs(width: int) -> tuple[list[int], Integers]:
+    """Number the pairs of columns: where each column's own pairs begin, and the number of every pair."""
     first, second = np.triu_indices(width)
-    position = np.empty((width, width), dtype=np.intp)
-    position[first, second] = position[second, first] = np.arange(len(first))
-    return first, second, position
+    pair_of = np.empty((width, width), dtype=np.intp)
+    pair_of[first, second] = pair_of[second, first] = np.arange(len(first))
+    return [*np.diagonal(pair_of).tolist(), len(first)], pair_of
 
 
 @cache

@@ -70,7 +70,7 @@ def analyse_rhythm(
         asymmetry.append({"group": group, **_list_differences(directions)})
         on_progress(2 * (done + 1) * step)
     if settings.method == "held-out":
-        claim_long_range([regression for _, fit in fits for regression in fit.regressions])
+        claim_long_range([fit.regressions for _, fit in fits])
     comparisons = []
     for done, pair in enumerate(pairs, start=2 * len(groups) + 1):
         comparisons.append(_compare(phrased, *pair, settings))
