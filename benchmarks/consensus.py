@@ -2,9 +2,10 @@
 
 Both get the same pandas table of simulated votes, a row per vote, with items and listeners named by text.
 Ours is timed from that table to the fit: checking and encoding the cells, building the vote matrix, and
-five starts run to convergence. crowd-kit runs with its defaults, which make one start. The two take
-turns, and each figure is the least process time of the rounds. The headline is the ratio at the paper's
-size, 103 listeners by 1,063 words; the other size is a million votes.
+running one start to convergence. crowd-kit runs with its defaults, which also make one start but may stop
+early; both iteration counts are reported. Juncture's own default makes five fits and keeps the best, which
+is timed as well. All take turns, and each figure is the least process time of the rounds. The headline is
+the ratio at the paper's size, 103 listeners by 1,063 words; the other size is a million votes.
 """
 
 import time
@@ -47,10 +48,11 @@ def _compare(matrix: VoteMatrix, rounds: int) -> dict[str, float]:
         }
     )
     theirs = pd.DataFrame({"task": tasks * listeners, "worker": ours["listener"], "label": ours["vote"]})
-    our_times, their_times = [], []
+    our_times, five_start_times, their_times = [], [], []
     for _ in range(rounds):
-        seconds, fit = _seconds(lambda: fit_em(from_long_table(ours).matrix))
+        seconds, fit = _seconds(lambda: fit_em(from_long_table(ours).matrix, starts=1))
         our_times.append(seconds)
+        five_start_times.append(_seconds(lambda: fit_em(from_long_table(ours).matrix))[0])
         with warnings.catch_warnings(action="ignore"):  # crowd-kit uses options that pandas has deprecated.
             seconds, model = _seconds(lambda: DawidSkene().fit(theirs))
         their_times.append(seconds)
@@ -59,6 +61,9 @@ def _compare(matrix: VoteMatrix, rounds: int) -> dict[str, float]:
         "juncture_s": round(min(our_times), 5),
         "crowd_kit_s": round(min(their_times), 5),
         "ratio": round(min(their_times) / min(our_times), 1),
+        "five_starts_ratio": round(min(their_times) / min(five_start_times), 1),
+        "juncture_iterations": fit.iterations,
+        "crowd_kit_iterations": len(model.loss_history_),
         "same_labels": float(np.mean(model.labels_[tasks].to_numpy() == fit.marks)),
     }
 

@@ -9,7 +9,6 @@ import numpy as np
 from analysis.votes.arrays import Floats, Mask, known_mean, ratio
 from analysis.votes.majority import find_marks
 from analysis.votes.pairs import cluster_listeners, summarise_pairs
-from analysis.votes.panel import ItemWord
 from analysis.votes.results import Results
 from listening.matrix import Vote
 
@@ -102,9 +101,7 @@ def describe_words(results: Results) -> list[dict[str, Any]]:
             "majority": _blank_unknown(results.majority.marks, share),
             "posterior": to_plain(posterior),
             "em": _blank_unknown(results.em.marks, posterior),
-            "pause_s": [
-                results.panel.pauses_s.get(ItemWord(slot.item, slot.word_index)) for slot in matrix.slots
-            ],
+            "pause_s": [results.panel.pauses_s.get((slot.item, slot.word_index)) for slot in matrix.slots],
         }
     )
 

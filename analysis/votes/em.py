@@ -20,6 +20,7 @@ _PAPER_PRIOR, _PAPER_SENSITIVITY, _PAPER_SPECIFICITY = 0.5, 0.7, 0.9
 _START_SPREAD = 0.5  # SD of the perturbations, in log odds.
 _RATE_FLOOR = 1e-6  # No answer is impossible, which keeps every logarithm finite.
 _TOLERANCE = 1e-10  # Gain in log likelihood per vote.
+_CERTAIN = 100  # Log odds beyond which a posterior is as good as 0 or 1.
 _MIN_EVIDENCE = 0.01  # Expected slots of a class below which a listener's rate for it is undefined.
 
 
@@ -44,6 +45,33 @@ class EMFit:
         return len(self.log_likelihoods)
 
 
+class _Votes:
+    """The two sums that EM needs, as matrix products. Level 0 is "none", and the others are kinds of mark."""
+
+    def __init__(self, answered: Mask, marks: list[Mask]) -> None:
+        self.listeners, self.slots = answered.shape
+        # Where everyone answered everything, "none" is whatever is left, which halves the work.
+        self.is_complete = bool(answered.all())
+        levels = marks if self.is_complete else [answered & ~np.logical_or.reduce(marks), *marks]
+        self.indicator = indicator(np.concatenate(levels), sparse=is_sparse(answered))
+        self.totals = self.sum_by_answer(np.ones((1, self.slots)))[0]
+
+    def sum_by_slot(self, values: Floats) -> Floats:
+        """(starts, level, listener) to (starts, slots): the sum of the values of each slot's votes."""
+        if not self.is_complete:
+            return values.reshape(len(values), -1) @ self.indicator
+        above_none = (values[:, 1:] - values[:, :1]).reshape(len(values), -1)
+        return above_none @ self.indicator + values[:, 0].sum(axis=1, keepdims=True)
+
+    def sum_by_answer(self, values: Floats) -> Floats:
+        """(starts, slots) to (starts, level, listener): the sum over the slots that got each answer."""
+        sums = (self.indicator @ values.T).T.reshape(len(values), -1, self.listeners)
+        if not self.is_complete:
+            return sums
+        none = values.sum(axis=1)[:, None, None] - sums.sum(axis=1, keepdims=True)
+        return np.concatenate([none, sums], axis=1)
+
+
 def fit_em(
     matrix: VoteMatrix,
     *,
@@ -62,19 +90,18 @@ def fit_em(
     if (fit := _fit_without_em(answered, marked, votes_per_slot)) is not None:
         return fit
 
-    levels = [answered & ~marked, marked]
+    levels = [marked]
     if Maybe(maybe) is Maybe.LEVEL:
-        levels[1:] = [matrix.votes == Vote.MAYBE.value, matrix.votes == Vote.SURE.value]
+        levels = [matrix.votes == Vote.MAYBE.value, matrix.votes == Vote.SURE.value]
     heard = votes_per_slot > 0
-    stacked = np.concatenate(levels)
-    votes = indicator(stacked if heard.all() else stacked[:, heard], sparse=is_sparse(answered))
-    totals = (votes @ np.ones(votes.shape[1])).reshape(len(levels), -1)
+    votes = (
+        _Votes(answered, levels) if heard.all() else _Votes(answered[:, heard], [m[:, heard] for m in levels])
+    )
+    prior, rates = _draw_starts(starts, votes.totals.shape, np.random.default_rng(seed))
+    belief, history, converged = _climb(votes, prior, rates, max_iterations)
 
-    prior, rates = _draw_starts(starts, totals.shape, np.random.default_rng(seed))
-    belief, history, converged = _climb(votes, totals, prior, rates, max_iterations)
-
-    at_boundary = (votes @ belief).reshape(totals.shape)
-    elsewhere = totals - at_boundary
+    at_boundary = votes.sum_by_answer(belief[None])[0]
+    elsewhere = votes.totals - at_boundary
     # The likelihood is blind to the classes' names: "boundary" is the one that people mark more.
     if at_boundary[1:].sum() * elsewhere.sum() < elsewhere[1:].sum() * at_boundary.sum():
         belief, at_boundary, elsewhere = 1 - belief, elsewhere, at_boundary
@@ -119,51 +146,57 @@ def _draw_starts(starts: int, shape: tuple[int, ...], random: np.random.Generato
 
 
 def _climb(
-    votes: Any, totals: Floats, prior: Floats, rates: Floats, max_iterations: int
+    votes: _Votes, prior: Floats, rates: Floats, max_iterations: int
 ) -> tuple[Floats, tuple[float, ...], bool]:
     """Run all starts side by side, each until it converges. Gives the best one's posterior and history."""
-    tolerance = _TOLERANCE * totals.sum()
-    by_slot = votes.T
+    tolerance = _TOLERANCE * float(votes.totals.sum())
     histories: list[list[float]] = [[] for _ in prior]
-    running, previous = np.arange(len(prior)), np.full(len(prior), -np.inf)
+    running = list(range(len(prior)))
     ended: dict[int, tuple[Floats, bool]] = {}
-    for iteration in range(1, max_iterations + 1):
-        belief, likelihood = _expect(by_slot, totals, prior, rates)
-        settled = likelihood - previous < tolerance
-        for row, start in enumerate(running):
-            histories[start].append(float(likelihood[row]))
-            if settled[row] or iteration == max_iterations:
-                ended[start] = belief[row], bool(settled[row])
-        if settled.all():
+    for _ in range(max_iterations):
+        belief, likelihoods = _expect(votes, prior, rates)
+        going_on = []
+        for row, (start, likelihood) in enumerate(zip(running, likelihoods.tolist(), strict=True)):
+            history = histories[start]
+            is_settled = bool(history) and likelihood - history[-1] < tolerance
+            history.append(likelihood)
+            ended[start] = belief[row], is_settled
+            if not is_settled:
+                going_on.append(row)
+        if not going_on:
             break
-        running, previous = running[~settled], likelihood[~settled]
-        prior, rates = _maximise(votes, totals, belief[~settled])
+        if len(going_on) < len(running):
+            running, belief = [running[row] for row in going_on], belief[going_on]
+        prior, rates = _maximise(votes, belief)
     # Of starts that reached the same summit, the first is kept: that is the paper's wherever possible.
     summit = max(history[-1] for history in histories) - 1000 * tolerance
     best = next(start for start, history in enumerate(histories) if history[-1] >= summit)
     return ended[best][0], tuple(histories[best]), ended[best][1]
 
 
-def _expect(by_slot: Any, totals: Floats, prior: Floats, rates: Floats) -> tuple[Floats, Floats]:
+def _expect(votes: _Votes, prior: Floats, rates: Floats) -> tuple[Floats, Floats]:
     """The posterior (starts, slots) and each start's log likelihood."""
-    elsewhere, at_boundary = np.log(rates).reshape(2, len(prior), -1)
-    log_odds = np.ascontiguousarray((by_slot @ (at_boundary - elsewhere).T).T)
-    log_odds += np.log(prior / (1 - prior))[:, None]
-    smaller_odds = np.exp(-np.minimum(np.abs(log_odds), 500))
-    without_boundaries = elsewhere @ totals.ravel() + log_odds.shape[1] * np.log1p(-prior)
-    likelihood = without_boundaries + (np.maximum(log_odds, 0) + np.log1p(smaller_odds)).sum(axis=1)
-    return np.where(log_odds > 0, 1, smaller_odds) / (1 + smaller_odds), likelihood
+    elsewhere, at_boundary = np.log(rates)
+    log_no_boundary = np.log1p(-prior)
+    log_odds = votes.sum_by_slot(at_boundary - elsewhere)
+    log_odds += (np.log(prior) - log_no_boundary)[:, None]
+    # log(1 + odds), in a form that neither overflows nor, for lopsided odds, sinks into slow denormals.
+    log_evidence = np.maximum(log_odds, 0) + np.log1p(np.exp(np.maximum(-np.abs(log_odds), -_CERTAIN)))
+    without_boundaries = elsewhere.reshape(len(prior), -1) @ votes.totals.ravel()
+    likelihood = without_boundaries + votes.slots * log_no_boundary + log_evidence.sum(axis=1)
+    return np.exp(np.maximum(log_odds - log_evidence, -_CERTAIN)), likelihood
 
 
-def _maximise(votes: Any, totals: Floats, belief: Floats) -> tuple[Floats, Floats]:
-    at_boundary = (votes @ belief.T).T.reshape(len(belief), *totals.shape)
-    counts = np.maximum(np.stack([totals - at_boundary, at_boundary]), 1e-100)
-    # The exact maximum under the floor: rates that fall below it are pinned, and the others share the rest.
+def _maximise(votes: _Votes, belief: Floats) -> tuple[Floats, Floats]:
+    at_boundary = votes.sum_by_answer(belief)
+    counts = np.maximum([votes.totals - at_boundary, at_boundary], 1e-100)
     rates = counts / counts.sum(axis=2, keepdims=True)
-    pinned = rates < _RATE_FLOOR
-    free = np.where(pinned, 0, rates)
-    free *= (1 - _RATE_FLOOR * pinned.sum(axis=2, keepdims=True)) / free.sum(axis=2, keepdims=True)
-    return belief.mean(axis=1).clip(_RATE_FLOOR, 1 - _RATE_FLOOR), np.where(pinned, _RATE_FLOOR, free)
+    if (pinned := rates < _RATE_FLOOR).any():
+        # The exact maximum under the floor: the rates that are not pinned to it share what is left.
+        free = np.where(pinned, 0, rates)
+        free *= (1 - _RATE_FLOOR * pinned.sum(axis=2, keepdims=True)) / free.sum(axis=2, keepdims=True)
+        rates = np.where(pinned, _RATE_FLOOR, free)
+    return np.minimum(np.maximum(belief.sum(axis=1) / votes.slots, _RATE_FLOOR), 1 - _RATE_FLOOR), rates
 
 
 def _unmarked_rate(counts: Floats) -> Floats:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
 
 from listening.matrix import VoteMatrix
 
@@ -13,9 +12,7 @@ class Layer(StrEnum):
     PROMINENCE = "prominence"
 
 
-class ItemWord(NamedTuple):
-    item: str
-    word_index: int
+ItemWord = tuple[str, int]  # An item, and the index of a word in it.
 
 
 @dataclass(frozen=True)

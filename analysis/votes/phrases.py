@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.votes.arrays import Mask
-from analysis.votes.panel import ItemWord, Panel
+from analysis.votes.panel import Panel
 
 SHORTEST_PAUSE_S = 0.11
 
@@ -49,7 +49,7 @@ def count_boundary_types(
         panel.matrix.slots[column] for gaps, _ in _split_by_item(panel) for column in gaps if marks[column]
     ]
     # To the microsecond, or a pause from 1.0 to 1.11 s could fall short of 0.11.
-    pauses_s = np.round([panel.pauses_s.get(ItemWord(s.item, s.word_index), np.nan) for s in slots], 6)
+    pauses_s = np.round([panel.pauses_s.get((s.item, s.word_index), np.nan) for s in slots], 6)
     kinds = pauses_s < shortest_pause_s, pauses_s >= shortest_pause_s, np.isnan(pauses_s)
     return BoundaryTypes(*(int(kind.sum()) for kind in kinds))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from analysis.votes.pairs import PairAgreement
-from analysis.votes.panel import ItemWord, Panel
+from analysis.votes.panel import Panel
 from analysis.votes.reading.long_table import DERIVED_COLUMNS, OPTIONAL_COLUMNS, REQUIRED_COLUMNS
 from workspace.spreadsheets import write_csv
 
@@ -61,7 +61,7 @@ def write_votes(panel: Panel, item_facts: Facts | None = None) -> Iterator[bytes
         lines = []
         for column, (item, index, word) in enumerate(matrix.slots[start : start + _SLOTS_AT_ONCE], start):
             head = _cells(item, index, word)[1:]
-            known = panel.word_counts.get(item), panel.pauses_s.get(ItemWord(item, index))
+            known = panel.word_counts.get(item), panel.pauses_s.get((item, index))
             tail = _cells(f"{item}:{index}", *known, *(values.get(item) for values in item_facts.values()))
             votes, order = matrix.votes[:, column].tolist(), matrix.order[:, column].tolist()
             lines += [

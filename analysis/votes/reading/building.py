@@ -46,7 +46,7 @@ def build_panel(table: LongTable, layer: Layer = Layer.BOUNDARY) -> tuple[Panel,
     if missing := [name for name in REQUIRED_COLUMNS if name not in table.columns]:
         raise InputError(f"The table of votes has no column {' or '.join(missing)}.")
     source = ", ".join(list(dict.fromkeys(table.files or ["The table"]))[:3])
-    values = table.parse_numbers("vote", cells.parse_vote, np.int8)
+    values = _read_values(table)
     is_vote = values != Vote.MISSING.value
     if not is_vote.any():
         raise InputError(f"{source} holds no votes.")
@@ -59,7 +59,8 @@ def build_panel(table: LongTable, layer: Layer = Layer.BOUNDARY) -> tuple[Panel,
         )
 
     warnings = []
-    cell_numbers, order = rows * len(places) + columns, _rank_order(table, is_vote)
+    questionnaire, order = _read_questionnaire(table, rows, listeners), _rank_order(table, is_vote)
+    cell_numbers = np.add(np.multiply(rows, len(places), out=rows), columns, out=rows)
     if not is_vote.all():
         blank = np.flatnonzero(~is_vote)
         warnings.append(
@@ -72,7 +73,7 @@ def build_panel(table: LongTable, layer: Layer = Layer.BOUNDARY) -> tuple[Panel,
     votes.ravel()[cell_numbers], heard.ravel()[cell_numbers] = values, order
 
     words = _read_words(table, columns, places, warnings)
-    slots = tuple(Slot(*place, word) for place, word in zip(places, words, strict=True))
+    slots = tuple(map(Slot, *zip(*places, strict=True), words))
     matrix = VoteMatrix(tuple(listeners), slots, votes, heard)
     if np.count_nonzero(matrix.answered) < len(cell_numbers):
         warnings.append(_describe_repeats(table, matrix, cell_numbers, np.flatnonzero(is_vote)))
@@ -80,25 +81,35 @@ def build_panel(table: LongTable, layer: Layer = Layer.BOUNDARY) -> tuple[Panel,
         matrix = matrix.select_listeners(matrix.answered.any(axis=1))
     pauses_s = _read_by_slot(table, "pause_s", columns, places)
     word_counts = {
-        place.item: int(n) for place, n in _read_by_slot(table, "words_in_item", columns, places).items()
+        item: int(n) for (item, _), n in _read_by_slot(table, "words_in_item", columns, places).items()
     }
     if max(word_counts.values(), default=0) > 10**6:
         raise InputError(f"{source}: words_in_item is over a million.")
-    return Panel(matrix, layer, pauses_s, word_counts, _read_questionnaire(table, rows, listeners)), warnings
+    return Panel(matrix, layer, pauses_s, word_counts, questionnaire), warnings
+
+
+def _read_values(table: LongTable) -> NDArray[np.int8]:
+    if (yes_or_no := table.whole_numbers("vote", limit=1)) is not None:
+        return yes_or_no.astype(np.int8) * np.int8(Vote.SURE)
+    return table.parse_numbers("vote", cells.parse_vote, np.int8)
 
 
 def _find_slots(table: LongTable) -> tuple[Codes, list[ItemWord]]:
     """Each row's column in the matrix, and each column's item and word index."""
-    item_codes, items = table.parse_labels("item", cells.parse_name, list)
-    index_codes, indices = table.parse_labels("word_index", cells.parse_count, sorted)
-    keys = item_codes * len(indices) + index_codes
-    if len(items) * len(indices) <= 4 * len(keys):  # Counting is quicker than sorting, where it fits.
-        present = np.bincount(keys) > 0
+    keys, items = table.parse_labels("item", cells.parse_name, list)
+    if (indices := table.whole_numbers("word_index", cells.LARGEST_COUNT)) is None:
+        indices = table.parse_numbers("word_index", cells.parse_count, np.intp)
+    stride = int(indices.max()) + 1
+    keys *= stride  # In place, since fetching fresh memory costs more than the arithmetic.
+    keys += indices
+    if len(items) * stride <= 4 * len(keys):  # Ticking off is quicker than sorting, where the list is short.
+        present = np.zeros(len(items) * stride, bool)
+        present[keys] = True
         distinct, columns = np.flatnonzero(present), (present.cumsum() - 1)[keys]
     else:
         distinct, columns = np.unique(keys, return_inverse=True)
-    places = zip(*(part.tolist() for part in np.divmod(distinct, len(indices))), strict=True)
-    return columns, [ItemWord(items[item], indices[index]) for item, index in places]
+    item_codes, word_indices = (part.tolist() for part in np.divmod(distinct, stride))
+    return columns, list(zip(map(items.__getitem__, item_codes), word_indices, strict=True))
 
 
 def _rank_order(table: LongTable, is_vote: NDArray[np.bool_]) -> NDArray[np.int32]:
@@ -124,7 +135,7 @@ def _read_words(table: LongTable, columns: Codes, places: list[ItemWord], warnin
     if len(odd := spelt[codes[spelt] != first[columns[spelt]]]):
         column = columns[odd[0]]
         warnings.append(
-            f"Word {places[column].word_index} of {places[column].item} is both "
+            f"Word {places[column][1]} of {places[column][0]} is both "
             f"“{spellings[first[column]]}” and “{spellings[codes[odd[0]]]}”. Votes were matched by item and "
             f"word_index, so check that these have not slipped: {table.name_rows(odd)}."
         )

@@ -9,6 +9,7 @@ from listening.matrix import Vote
 from workspace.spreadsheets import restore_text
 
 VOTE_SPELLINGS = "a vote is sure, maybe, none, 1 (sure) or 0 (none)"
+LARGEST_COUNT = 999_999_999
 _BLANK = {"", "na", "n/a", "#n/a", "nan", "<na>", "-"}
 _VOTES = (
     dict.fromkeys(["sure", "1", "x", "yes", "true"], Vote.SURE)

@@ -74,8 +74,10 @@ class LongTable:
         """A column as a code per row and a value per code. Each distinct cell is parsed only once."""
         column = self.columns[name]
         if hasattr(column, "factorize"):  # A data frame's column knows a quicker way.
-            codes, found = column.factorize(use_na_sentinel=False)
+            codes, found = column.factorize()
             distinct = found.tolist()
+            if codes.min(initial=0) < 0:  # Its code for a missing value.
+                codes, distinct = codes + 1, [None, *distinct]
         else:
             seen: dict[object, int] = defaultdict(count().__next__)
             codes = np.fromiter(map(seen.__getitem__, column), np.intp, len(column))
@@ -92,7 +94,16 @@ class LongTable:
 
     def parse_numbers(self, name: str, parser: Callable[[object], float], dtype: type = float) -> NDArray:
         codes, values = self.parse(name, parser)
-        return np.array(values, dtype)[codes]
+        return np.array(values, dtype).take(codes)
+
+    def whole_numbers(self, name: str, limit: int) -> Codes | None:
+        """A data frame's column as it is, if it holds only integers from 0 to `limit` and needs no parsing."""
+        column = self.columns[name]
+        if getattr(column, "dtype", None) != np.dtype(np.intp):
+            return None
+        numbers = np.asarray(column)
+        # Seen as unsigned, a negative number is a huge one.
+        return numbers if numbers.view(np.uintp).max(initial=0) <= limit else None
 
     def parse_labels(
         self, name: str, parser: Callable[[object], Any], arrange: Callable

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.votes import Layer, Panel, from_long_table, parse_votes, read_votes
-from analysis.votes.panel import ItemWord
 from analysis.votes.tables import write_votes
 from listening.matrix import Slot, VoteMatrix
 from tests.analysis.votes.panels import any_panel
@@ -142,7 +141,7 @@ def test_an_exported_table_reads_back_and_holds_no_formula(matrix, text):
         return
     slots = tuple(Slot(text + slot.item, slot.word_index, text) for slot in matrix.slots)
     matrix = VoteMatrix(tuple(text + name for name in matrix.listeners), slots, matrix.votes, matrix.order)
-    panel = Panel(matrix, pauses_s={ItemWord(*slots[0][:2]): 0.125}, word_counts={slots[0].item: 9})
+    panel = Panel(matrix, pauses_s={slots[0][:2]: 0.125}, word_counts={slots[0].item: 9})
     content = b"".join(write_votes(panel))
     again = read(content).panel
     assert (again.matrix.listeners, again.matrix.slots) == (matrix.listeners, slots)

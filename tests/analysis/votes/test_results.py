@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from analysis.votes import Layer, Maybe, Panel, Settings, analyse_panel, describe_results, document
 from analysis.votes import paper_tables as paper
-from analysis.votes.panel import ItemWord
 from tests.analysis.votes.panels import any_panel, matrix_of, planted_panel
 from workspace.errors import InputError
 
@@ -41,7 +40,7 @@ def test_phrases_run_to_the_end_of_an_item_whether_or_not_its_last_word_is_a_slo
 
 
 def test_boundaries_are_typed_by_their_pause_and_item_ends_are_not_counted():
-    pauses_s = {ItemWord("s0", 0): 1.21 - 1.1, ItemWord("s0", 1): 0.109, ItemWord("s0", 3): 0.5}
+    pauses_s = {("s0", 0): 1.21 - 1.1, ("s0", 1): 0.109, ("s0", 3): 0.5}
     figures = describe(["2202" + "0200"] * 3, pauses_s=pauses_s)
     assert figures["boundary_types"]["majority"] == {"b1": 1, "b2": 1, "untimed": 1}
     shorter = describe(["2202"] * 3, Settings(shortest_pause_s=0.05), pauses_s=pauses_s)
