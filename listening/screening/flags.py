@@ -1,6 +1,6 @@
 """What screening says about a person."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -35,3 +35,5 @@ class Screening:
 
     flags: dict[str, list[Flag]]
     unjudged: dict[str, str]
+    # With the mean vote of the panel's core, for listeners with enough votes to compare.
+    correlations: dict[str, float] = field(default_factory=dict)

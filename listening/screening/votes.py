@@ -41,7 +41,8 @@ def screen_votes(matrix: VoteMatrix) -> Screening:
 
     flags: dict[int, list[Flag]] = {}
     may_copy = counts >= copying.MIN_SHARED_SLOTS
-    for row in np.flatnonzero(counts >= MIN_SLOTS).tolist():
+    judged = np.flatnonzero(counts >= MIN_SLOTS).tolist()
+    for row in judged:
         flag = patterns.check_flat(int(marks[row].sum()), int(counts[row]), reference.shares[row].sum())
         flag = flag or patterns.check_periodic(reference, row, periodicity, items)
         if flag is None and reference.typical >= MIN_TYPICAL:
@@ -64,6 +65,7 @@ def screen_votes(matrix: VoteMatrix) -> Screening:
     return Screening(
         {matrix.listeners[row]: flags[row] for row in sorted(flags)},
         {matrix.listeners[row]: f"Too little evidence: {cause}." for row, cause in doubts.items() if cause},
+        {matrix.listeners[row]: float(reference.correlations[row]) for row in judged},
     )
 
 

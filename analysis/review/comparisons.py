@@ -1,0 +1,116 @@
+"""What the results would be without some listeners."""
+
+import hashlib
+import math
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Q
+
+from analysis import votes
+from analysis.review.models import Comparison
+from analysis.votes import Settings
+from analysis.votes.arrays import Mask
+from analysis.votes.results import weigh_listeners
+from listening import panels
+from listening.matrix import VoteMatrix
+from listening.models import Layer, Participant, Study
+from workspace.models import program_version
+
+CHANGES_LISTED = 40
+
+
+def load_settings(study: Study) -> Settings:
+    return Settings()
+
+
+def list_left_out(study: Study, participant: Participant | None) -> list[str]:
+    """The codes of the one participant or, for None, of everyone who is flagged and has finished."""
+    if participant:
+        return [participant.code]
+    finished = panels.select_participants(study, include_excluded=True)
+    return list(finished.filter(assessment__flagged_at__isnull=False).values_list("code", flat=True))
+
+
+def fingerprint_comparison(study: Study, left_out: list[str]) -> str:
+    inputs = (panels.fingerprint(study), load_settings(study).to_json(), left_out, program_version())
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+
+def store_comparison(study: Study, participant: Participant | None) -> None:
+    """Analyse those whose votes count, with the listeners in question and without them."""
+    left_out = list_left_out(study, participant)
+    fingerprint, settings = fingerprint_comparison(study, left_out), load_settings(study)
+    stored = Comparison.objects.filter(study=study, participant=participant)
+    if stored.filter(fingerprint=fingerprint).exists():
+        return
+    counted = panels.select_participants(study)
+    people = list(study.participants.filter(Q(pk__in=counted) | Q(code__in=left_out)).only("study", "code"))
+    layers = [
+        compare_results(panels.load_panel(study, layer, people), left_out, settings)
+        | {"layer": layer, "title": Layer(layer).label}
+        for layer in (study.layers if left_out else ())
+    ]
+    with transaction.atomic():
+        if not Study.objects.select_for_update(no_key=True).filter(pk=study.pk).first():
+            return
+        withdrawn = study.participants.filter(status=Participant.Status.WITHDRAWN).values_list(
+            "pk", flat=True
+        )
+        if {person.pk for person in people}.isdisjoint(withdrawn):
+            Comparison.objects.update_or_create(
+                study=study,
+                participant=participant,
+                defaults={
+                    "layers": layers,
+                    "fingerprint": fingerprint,
+                    "settings": settings.to_json(),
+                    "seed": settings.seed,
+                    "program_version": program_version(),
+                },
+            )
+
+
+def compare_results(matrix: VoteMatrix, left_out: list[str], settings: Settings) -> dict[str, Any]:
+    """The headline figures on both sides, and the words whose consensus changes."""
+    rest = matrix.select_listeners(~np.isin(matrix.listeners, left_out))
+    (with_them, before), (without, after) = (_analyse(panel, settings) for panel in (matrix, rest))
+    differs = {method: before[method] != after[method] for method in before if method in after}
+    changed = np.flatnonzero(np.any(list(differs.values()), axis=0))
+    return {
+        "with": with_them,
+        "without": without,
+        "changed_count": len(changed),
+        "changed": [
+            matrix.slots[column]._asdict()
+            | {
+                method: "gains" if after[method][column] else "loses"
+                for method in differs
+                if differs[method][column]
+            }
+            for column in changed[:CHANGES_LISTED]
+        ],
+    }
+
+
+def _analyse(matrix: VoteMatrix, settings: Settings) -> tuple[dict[str, float | None], dict[str, Mask]]:
+    """The figures, and each method's marks. The dashboard's resampling would add nothing here but time."""
+    maybe = settings.maybe
+    em = votes.fit_em(matrix, maybe=maybe, seed=settings.seed)
+    weights = weigh_listeners(matrix.listeners, settings, em)
+    majority = votes.vote_by_majority(matrix, threshold=settings.threshold, weights=weights, maybe=maybe)
+    marks = {"majority": majority.marks} | ({} if math.isnan(em.boundary_prior) else {"em": em.marks})
+    coefficients = votes.measure_agreement(matrix, maybe=maybe, resamples=0)
+    pairs = votes.compare_pairs(matrix)
+    measures = pairs.m2 if maybe is votes.Maybe.DROP else pairs.m1
+    figures = {
+        "listeners": len(matrix.listeners),
+        "majority_marks": int(majority.marks.sum()),
+        "em_marks": int(em.marks.sum()) if "em" in marks else math.nan,
+        "fleiss_kappa": coefficients.fleiss_kappa.value,
+        "krippendorff_alpha": coefficients.krippendorff_alpha.value,
+        "a1": votes.summarise_pairs(measures.a1).mean,
+        "a2": votes.summarise_pairs(measures.a2).mean,
+    }
+    return {name: None if math.isnan(figure) else figure for name, figure in figures.items()}, marks

@@ -1,0 +1,56 @@
+"""Gather what the server logged about each participant, in the form that the checks take."""
+
+from collections import defaultdict
+
+from django.db.models import F, Q
+
+from listening.models import Answer, Participant, Study, Trial, TrialKind
+from listening.screening.behaviour import Behaviour, TrialLog
+
+
+def load_behaviour(study: Study, participants: list[Participant]) -> dict[int, Behaviour]:
+    """By participant's id. Imported and simulated listeners have no logs, and no entry."""
+    behaviours = {
+        participant.pk: Behaviour(
+            started_s=participant.trials_started_at and participant.trials_started_at.timestamp(),
+            headphones_passed=participant.headphones_passed,
+        )
+        for participant in participants
+        if participant.source == Participant.Source.WEB
+    }
+    if behaviours:
+        # Somebody who began after the participants were listed is left for the next screening.
+        with_latecomers = defaultdict(Behaviour, behaviours)
+        _add_times(study, with_latecomers)
+        _add_checks(study, with_latecomers)
+    return behaviours
+
+
+def _add_times(study: Study, behaviours: dict[int, Behaviour]) -> None:
+    durations_s = dict(study.items.values_list("id", "duration_s"))
+    passes = len(study.layers)
+    answers = Answer.objects.filter(participant__study=study, received_at__isnull=False, trial__isnull=False)
+    for participant_id, item_id, kind, fetched_at, received_at in (
+        answers.order_by("participant_id", "position")
+        .values_list("participant_id", "item_id", "kind", "trial__audio_fetched_at", "received_at")
+        .iterator(10_000)
+    ):
+        plays = study.min_plays * (1 if kind == TrialKind.ATTENTION else passes)
+        required_s = (durations_s[item_id] or 0) * plays
+        log = TrialLog(required_s, fetched_at and fetched_at.timestamp(), received_at.timestamp())
+        behaviours[participant_id].trials.append(log)
+
+
+def _add_checks(study: Study, behaviours: dict[int, Behaviour]) -> None:
+    marks = [f"{layer}_marks" for layer in study.layers]
+    attention = Trial.objects.filter(participant__study=study, kind=TrialKind.ATTENTION, answer__isnull=False)
+    for participant_id, asked, given in attention.values_list(
+        "participant_id", "expected_marks", f"answer__{marks[0]}"
+    ):
+        behaviours[participant_id].attention.append((asked, given))
+
+    first_time = Q(participant__answers__item=F("item"), participant__answers__kind=TrialKind.TEST)
+    repeats = Answer.objects.filter(first_time, participant__study=study, kind=TrialKind.REPEAT)
+    earlier_marks = [f"participant__answers__{name}" for name in marks]
+    for participant_id, *strings in repeats.values_list("participant_id", *earlier_marks, *marks):
+        behaviours[participant_id].repeats += zip(strings[: len(marks)], strings[len(marks) :], strict=True)

@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from playwright.sync_api import expect
+
+from analysis.review.flags import screen_study
+from listening.matrix import Slot
+from listening.panels import create_imported_study
+from listening.screening.cheats import add_cheats
+from listening.screening.simulation import simulate_panel
+
+
+def address_of(study):
+    return f"/projects/{study.project_id}/studies/{study.pk}/review/"
+
+
+def test_marks_stand_beside_the_share_of_the_others_and_the_partner(owner_client, matrix, ids, address):
+    trials = owner_client.get(f"{address}{ids['C003']}/").context["trials"]
+    first_heard = matrix.order[-1] == matrix.order[-1].min()
+    names = [["none", "maybe", "sure"][vote] for vote in matrix.votes[-1, first_heard]]
+    assert (trials[0].number, trials[0].beside_label, trials[0].others) == (1, "L007", 14)
+    assert [word.mark for word in trials[0].words] == [word.beside for word in trials[0].words] == names
+    shares = matrix.marked[:-1, first_heard].mean(axis=0)
+    assert [word.share for word in trials[0].words] == pytest.approx(shares)
+
+
+def test_an_empty_study_says_what_will_appear(owner_client, project):
+    assert "Nobody to review yet" in owner_client.get(address_of(project.studies.create(title="Draft"))).text
+
+
+def test_each_layer_is_screened_and_a_person_opens_on_the_flagged_one(owner_client, project):
+    boundaries, prominence = simulate_panel(8, 40).matrix, simulate_panel(8, 40).matrix
+    prominence.votes[0] = 2
+    study = create_imported_study(project, "Both", {"boundary": boundaries, "prominence": prominence})
+    screen_study(study)
+    page = owner_client.get(address_of(study) + "?code=L001", follow=True)
+    assert page.context["layer"] == "prominence"
+    assert "Prominence: Marks 425 of 425 words" in page.text
+
+
+def test_names_and_words_from_a_table_stay_text(owner_client, project, matrix, run_jobs):
+    tag = "a/<script>"
+    slots = tuple(Slot(tag + slot.item, slot.word_index, tag) for slot in matrix.slots)
+    hostile = replace(matrix, listeners=(*matrix.listeners[:-1], tag), slots=slots)
+    address = address_of(create_imported_study(project, tag, {"boundary": hostile}))
+    for query in ({}, {"code": tag}):
+        owner_client.get(address, query, follow=True)
+        run_jobs()
+        text = owner_client.get(address, query, follow=True).text
+        assert "a/&lt;script&gt;" in text
+        assert tag not in text
+
+
+def test_query_counts_do_not_grow(owner_client, project, run_jobs):
+    counts = []
+    for listeners, items in ((6, 15), (60, 30)):
+        matrix, _ = add_cheats(simulate_panel(listeners, items).matrix, ["everything"] * (listeners // 6))
+        study = create_imported_study(project, "Panel", {"boundary": matrix})
+        screen_study(study)
+        person = study.participants.get(code="C001").pk
+        pages = [address_of(study) + ending for ending in ("?show=all", f"{person}/", "payments.csv")]
+        pages.append(f"/api{address_of(study)}participants/")
+        for _ in range(2):
+            run_jobs()
+            with CaptureQueriesContext(connection) as queries:
+                assert [owner_client.get(page).status_code for page in pages] == [200] * 4
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+def test_reviewing_a_flag_in_the_browser(owner_page, project, matrix, run_jobs):
+    study = create_imported_study(project, "Simulated panel", {"boundary": matrix})
+    page = owner_page
+
+    def assert_accessible():
+        faults = Axe().run(page).response["violations"]
+        assert [fault["id"] for fault in faults if fault["impact"] in ("serious", "critical")] == []
+
+    page.goto(address_of(study))
+    run_jobs()
+    expect(page.get_by_text("Marks one word late")).to_be_visible()
+    assert_accessible()
+    page.get_by_role("link", name="C002").click()
+    run_jobs()
+    expect(page.get_by_role("row", name="Listeners 15 14")).to_be_visible()
+    page.get_by_label("Note").fill("Taps the first word of a phrase")
+    page.get_by_label("Note").press("Enter")
+    page.get_by_role("button", name="Exclude").click()
+    expect(page.get_by_text("Exclude from analysis, by owner@example.org")).to_contain_text("Taps the first")
+    page.get_by_role("button", name="Pay", exact=True).click()
+    expect(page.get_by_role("button", name="Pay", exact=True)).to_have_attribute("aria-pressed", "true")
+    assert_accessible()
+    person = study.participants.get(code="C002")
+    assert (person.use_in_analysis, person.pay, person.decisions.count()) == (False, True, 2)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
