@@ -177,6 +177,10 @@ def _rank(endings: Sequence[str], member: Member) -> tuple[int, str]:
     return endings.index(_ending(member)) if _ending(member) in endings else len(endings), member.name
 
 
+def in_reading_order(texts: Iterable[Member]) -> tuple[Member, ...]:
+    return tuple(sorted(texts, key=partial(_rank, TEXT_ENDINGS)))
+
+
 def _sort_out(members: Iterable[Member]) -> tuple[dict[str, Member], dict[str, Member], dict[str, str]]:
     """Audio by its name without ending, other files by their path, and why any file was left out."""
     audio: dict[str, Member] = {}
@@ -217,10 +221,10 @@ def gather(members: Iterable[Member], earlier: Iterable[Member] = ()) -> Corpus:
             problems[name] = str(error)
     entries = []
     for name, member in sorted((audio | old).items()):
-        found = sorted((others[text] for text in pairs[member.name]), key=partial(_rank, TEXT_ENDINGS))
+        found = in_reading_order(others[text] for text in pairs[member.name])
         if member.name in fresh or found or member.name in manifests.details:
             listed, source = manifests.details.get(member.name, {}), manifests.sources.get(member.name, "")
-            entries.append(Entry(name, member, tuple(found), listed, source))
+            entries.append(Entry(name, member, found, listed, source))
     paired = {text for found_names in pairs.values() for text in found_names}
     unused |= {n: _why_unused(each) for n, each in others.items() if n not in paired and not is_manifest(n)}
     warnings = manifests.warnings

@@ -24,6 +24,7 @@ class Content:
     word_times: list[list[float]] | None = None
     tiers: list[Tier] = field(default_factory=list)
     roles: dict[str, int] = field(default_factory=dict)
+    has_words_from_tiers: bool = False
     warnings: list[str] = field(default_factory=list)
     file_warnings: list[str] = field(default_factory=list)  # Those of `warnings` that no editing can settle.
 
@@ -105,13 +106,15 @@ def compose(
     tiers: Sequence[Tier],
     roles: Mapping[str, int] | None = None,
     *,
+    words: Sequence[str] | None = None,
     duration_s: float | None = None,
 ) -> Content:
-    """The words come from `text`, else from the words tier, else from the sentences tier.
+    """Unless they are given, the words come from `text`, else from the words tier, else from the sentences.
 
     Without `roles`, the tiers' names decide. Times not measured, or outside the audio, are not used.
     """
-    words, times, warnings = split_words(text), None, []
+    words, times, warnings = list(split_words(text) if words is None else words), None, []
+    has_no_transcript = not words
     roles = dict(guess_roles(tiers, words) if roles is None else roles)
     word_tier = tiers[roles["words"]] if "words" in roles else None
     if word_tier and not words:
@@ -133,7 +136,9 @@ def compose(
         times = None
     if not words and any(tier.items for tier in tiers) and set(roles) != {"phones"}:
         warnings.append("The tiers' names do not say which one holds the words. Choose the tiers.")
-    return Content(text.strip(), words, times, list(tiers), roles, warnings + word_warnings(words))
+    return Content(
+        text.strip(), words, times, list(tiers), roles, has_no_transcript, warnings + word_warnings(words)
+    )
 
 
 def _lies_within(times: list[list[float]], duration_s: float | None) -> bool:

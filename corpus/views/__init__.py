@@ -1,0 +1,1 @@
+"""The pages for uploading, finding and editing recordings."""
