@@ -1,5 +1,6 @@
 """The checks of Kochanski et al. (section 3.1): the recogniser against phone labels and transcripts."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -52,27 +53,31 @@ def measure_shares(phones: Sequence[Interval], segments: Sequence[Interval]) -> 
     return shares / np.diff(times_s)
 
 
-def check_phones(
-    recordings: Iterable[tuple[Sequence[Interval], Sequence[Interval]]],
-    classes: Mapping[str, Phone],
-    sonorants: Sonorants,
-) -> list[PhoneCheck]:
-    """Accuracy and consistency by phone, commonest first, from (phones, recognised segments) pairs.
+class PhoneTally:
+    """Gathers recordings for the checks by phone. Pauses and labels that are not understood are left out."""
 
-    Accuracy is the share of the phone's time that got its class. Consistency is the share of its
-    tokens whose V fraction is near the phone's median. Pauses and unknown labels are left out.
-    """
-    tokens = defaultdict(list)
-    for phones, segments in recordings:
-        spoken = [p for p in phones if classes[p[2]].broad in ("C", "N", "V") and p[1] > p[0]]
-        shares = measure_shares(spoken, merge_neighbours(segments, sonorants))
+    def __init__(self, sonorants: Sonorants) -> None:
+        self.sonorants = sonorants
+        self._tokens: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
+
+    def add(
+        self, phones: Sequence[Interval], classes: Mapping[str, Phone], recognised: Sequence[Interval]
+    ) -> None:
+        spoken = [phone for phone in phones if classes[phone[2]].broad in "CNV" and phone[1] > phone[0]]
+        shares = measure_shares(spoken, merge_neighbours(recognised, self.sonorants))
         for (start_s, end_s, label), row in zip(spoken, shares.tolist(), strict=True):
-            tokens[label].append((end_s - start_s, *row))
-    checks = [
-        _check_phone(label, classes[label].broad.replace("N", sonorants), np.array(rows))
-        for label, rows in tokens.items()
-    ]
-    return sorted(checks, key=lambda check: (-check.tokens, check.label))
+            self._tokens[label, classes[label].broad.replace("N", self.sonorants)].extend(
+                (end_s - start_s, *row)
+            )
+
+    def check(self) -> list[PhoneCheck]:
+        """Each phone's figures, commonest first.
+
+        Accuracy is the share of the phone's time that got its class. Consistency is the share of its
+        tokens whose V fraction is near the phone's median.
+        """
+        checks = [_check_phone(*phone, np.reshape(rows, (-1, 4))) for phone, rows in self._tokens.items()]
+        return sorted(checks, key=lambda check: (-check.tokens, check.label))
 
 
 def _check_phone(label: str, expected: str, tokens: NDArray[np.float64]) -> PhoneCheck:

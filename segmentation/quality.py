@@ -1,6 +1,6 @@
 """Reasons to look at a recording before trusting its segments."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,10 +41,22 @@ class Doubt:
     reason: str
 
 
-def trace_envelope(blocks: Iterable[NDArray[np.float32]], rate_hz: int) -> Envelope:
-    """Every block but the last must be a whole number of seconds long."""
-    parts = []
+def _in_whole_seconds(blocks: Iterable[NDArray[np.float32]], rate_hz: int) -> Iterator[NDArray[np.float32]]:
+    """At 22,050 Hz a frame is no whole number of samples, but a second always is."""
+    rest = np.empty(0, np.float32)
     for block in blocks:
+        joined = np.concatenate([rest, block])
+        whole, rest = np.split(joined, [len(joined) - len(joined) % rate_hz])
+        if len(whole):
+            yield whole
+    if len(rest):
+        yield rest
+
+
+def trace_envelope(blocks: Iterable[NDArray[np.float32]], rate_hz: int) -> Envelope:
+    """The envelope of a recording that comes in blocks of any length."""
+    parts = []
+    for block in _in_whole_seconds(blocks, rate_hz):
         starts = np.arange(-(-len(block) * FRAMES_PER_S // rate_hz)) * rate_hz // FRAMES_PER_S
         lengths = np.diff(starts, append=len(block)).astype(np.float32)
         power = np.add.reduceat(block**2, starts) / lengths

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import linregress
 
-from segmentation.checks import check_phones, fit_counts, summarise_phones
+from segmentation.checks import PhoneTally, fit_counts, summarise_phones
 from segmentation.phones import classify_phones
 
 
@@ -12,12 +12,15 @@ def test_accuracy_and_consistency_match_a_worked_example():
     found = [(0, 1.9, "C"), (1.9, 2.2, "V"), (2.2, 3, "C"), (3, 4, "V"), (4, 5.5, "N"), (5.5, 8, "S")]
     classes = classify_phones([label for _, _, label in phones], "ipa")
 
-    t, n = check_phones([(phones, found)], classes, "V")
+    as_v, as_c = PhoneTally("V"), PhoneTally("C")
+    for tally in (as_v, as_c):
+        tally.add(phones, classes, found)
+    t, n = as_v.check()
 
     assert (t.tokens, t.median_v, t.accuracy, t.consistency) == pytest.approx((4, 0.15, 2.7 / 4, 0.75))
     assert (n.expected, n.median_v, n.median_s) == ("V", 0.75, 0.25)
     assert summarise_phones([t, n]) == pytest.approx({"tokens": 5, "accuracy": 4.2 / 6, "consistency": 0.8})
-    assert check_phones([(phones, found)], classes, "C")[1].median_c == pytest.approx(0.75)
+    assert as_c.check()[1].median_c == pytest.approx(0.75)
 
 
 def test_figure_1_equals_scipy():

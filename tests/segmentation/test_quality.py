@@ -18,7 +18,7 @@ def doubt(samples, segments=SPEECH, confidence=0.95):
 def test_blocks_give_the_envelope_of_the_whole():
     samples = NOISE.astype(np.float32)
     whole = trace_envelope([samples], RATE_HZ)
-    assert np.array_equal(trace_envelope([samples[:RATE_HZ], samples[RATE_HZ:]], RATE_HZ).high, whole.high)
+    assert np.array_equal(trace_envelope([samples[:30_000], samples[30_000:]], RATE_HZ).high, whole.high)
     assert (len(whole.high), whole.high[0], whole.low[1]) == (
         301,
         samples[:220].max(),

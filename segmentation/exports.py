@@ -1,0 +1,127 @@
+"""Segments as the recording page, the API and the downloads give them."""
+
+import tempfile
+import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import IO, Any
+
+from corpus.formats.textgrid import write_textgrid
+from corpus.formats.tiers import Tier
+from corpus.models import Recording
+from segmentation import store
+from segmentation.corrections import (
+    as_intervals,
+    correct_intervals,
+    corrections_of,
+    load_corrected_stretches,
+    require_segmentation,
+)
+from segmentation.edits import combine_corrections
+from segmentation.models import Correction
+from segmentation.phone_labels import read_phones
+from segmentation.phones import Interval, merge_neighbours
+from segmentation.round_trip import COARSE_TIER, FINE_TIER
+from segmentation.table import write_segments_csv
+from workspace.errors import InputError
+from workspace.models import Project
+
+DOUBTFUL_WORD_BELOW = 0.3
+
+
+def _check_sonorants(sonorants: str, allowed: str) -> None:
+    if sonorants not in list(allowed):
+        raise InputError(f"Sonorants count as one of {', '.join(allowed)}.")
+
+
+def describe_segments(recording: Recording) -> dict[str, Any]:
+    """What an edit can change."""
+    segmentation, corrected = require_segmentation(recording), load_corrected_stretches(recording)
+    return {
+        "duration_s": recording.duration_s,
+        "model": segmentation.settings["name"],
+        "program_version": segmentation.program_version,
+        "confidence": segmentation.confidence,
+        "segments": correct_intervals(segmentation, corrected),
+        "corrected": corrected,
+        "last_correction": corrections_of(recording).values("id", "stretches").last(),
+    }
+
+
+def describe_tiers(recording: Recording) -> dict[str, Any]:
+    """The researcher's phones, and the words with their times."""
+    times = store.load_word_times([recording]).get(recording.pk)
+    columns = (
+        (times.start_s.tolist(), times.end_s.tolist(), times.confidence.tolist()) if times else ((), (), ())
+    )
+    return {
+        "phones": [phone for phone in read_phones(recording) if phone[2]],
+        "word_times": times and {"source": times.source, "fits": times.fits, "reason": times.reason},
+        "words": [
+            {
+                "word": word,
+                "start_s": start_s,
+                "end_s": end_s,
+                "confidence": confidence,
+                "doubtful": confidence < DOUBTFUL_WORD_BELOW,
+            }
+            for word, start_s, end_s, confidence in zip(recording.words, *columns, strict=False)
+        ],
+    }
+
+
+def _write_textgrid(
+    recording: Recording, segments: Sequence[Interval], times: store.WordTimes | None, sonorants: Any
+) -> bytes:
+    name = FINE_TIER if sonorants == "N" else COARSE_TIER
+    tiers = [Tier(name, "interval", merge_neighbours(segments, sonorants))]
+    if phones := read_phones(recording):
+        tiers.append(Tier("phones", "interval", [phone for phone in phones if phone[2]]))
+    if times:
+        words = zip(times.start_s.tolist(), times.end_s.tolist(), recording.words, strict=True)
+        tiers.append(Tier("words" if times.fits else "words (do not fit)", "interval", list(words)))
+    return write_textgrid(tiers, recording.duration_s)
+
+
+def export_textgrid(recording: Recording, sonorants: str) -> bytes:
+    """With `sonorants` N they stay apart, which is the form to correct in Praat."""
+    _check_sonorants(sonorants, "VCN")
+    segments = correct_intervals(require_segmentation(recording), load_corrected_stretches(recording))
+    return _write_textgrid(
+        recording, segments, store.load_word_times([recording]).get(recording.pk), sonorants
+    )
+
+
+def _require_finished(project: Project) -> None:
+    if pending := store.count_pending(project):
+        raise InputError(f"{pending} recordings are still being segmented. Download when they are done.")
+    if not store.current_segmentations(project).exists():
+        raise InputError("No recording has been segmented yet.")
+
+
+def export_textgrids(project: Project, sonorants: str) -> IO[bytes]:
+    """A zip with a TextGrid for each segmented recording, in the folders of the upload."""
+    _check_sonorants(sonorants, "VCN")
+    _require_finished(project)
+    corrections = defaultdict(list)
+    for correction in Correction.objects.filter(recording__project=project):
+        corrections[correction.recording_id, correction.audio_sha256].append(
+            as_intervals(correction.stretches)
+        )
+    rows = store.current_segmentations(project).select_related("recording__wordtiming")
+    file = tempfile.TemporaryFile()  # noqa: SIM115  The response closes it.
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for row in rows.defer("measured_v", "measured_c").order_by("recording__name").iterator(100):
+            recording = row.recording
+            corrected = combine_corrections(corrections[recording.pk, recording.audio_sha256])
+            times = store.choose_word_times(recording, getattr(recording, "wordtiming", None))
+            textgrid = _write_textgrid(recording, correct_intervals(row, corrected), times, sonorants)
+            archive.writestr(f"{recording.name}.TextGrid", textgrid)
+    file.seek(0)
+    return file
+
+
+def export_segments_csv(project: Project, sonorants: Any) -> bytes:
+    _check_sonorants(sonorants, "VC")
+    _require_finished(project)
+    return write_segments_csv(store.load_segmented_recordings(project, sonorants))

@@ -1,0 +1,86 @@
+"""The background jobs, and asking for them. The recognisers are imported only where a job runs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from corpus.models import Recording
+from segmentation import store
+from segmentation.checking import check_recogniser, describe_checks_input
+from segmentation.models import RecogniserCheck
+from workspace.errors import InputError
+from workspace.jobs import enqueue, enqueue_many, ensure_job, find_job, job_task
+from workspace.models import Job, Project
+
+_BATCH = 500
+
+
+@job_task(store.SEGMENTING_TASK, "Segmenting", "long")
+def segment_recording(job: Job, recording_id: int) -> None:
+    from segmentation.cutting import cut_recording
+
+    if recording := job.project.recordings.filter(pk=recording_id).first():
+        cut_recording(recording, job.report)
+
+
+@job_task("segmentation.check", "Checking the recogniser", "long")
+def run_checks(job: Job, fingerprint: str) -> None:
+    check_recogniser(job.project, job.report)
+
+
+@job_task("segmentation.train", "Training a model", "long")
+def train(job: Job, name: str, method: str) -> None:
+    from segmentation.own_models import train_own_model
+
+    train_own_model(job.project, name, method, job.report)
+
+
+def request_segmentation(recordings: QuerySet[Recording]) -> int:
+    """Queue a job for each recording, and return how many that is."""
+    names: dict[int, dict[int, str]] = defaultdict(dict)
+    for project_id, recording_id, name in recordings.order_by("name").values_list("project_id", "pk", "name"):
+        names[project_id][recording_id] = name
+    for project in Project.objects.filter(pk__in=names):
+        enqueue_many(
+            segment_recording,
+            project,
+            {recording_id: {"recording_id": recording_id} for recording_id in names[project.pk]},
+            titles={recording_id: f"Segmenting {name}" for recording_id, name in names[project.pk].items()},
+        )
+    return sum(map(len, names.values()))
+
+
+def follow_changed_recordings(recording_ids: Iterable[int], **signal: Any) -> None:
+    remaining = iter(recording_ids)
+    while batch := list(islice(remaining, _BATCH)):
+        request_segmentation(Recording.objects.filter(pk__in=batch))
+
+
+def find_outdated(project: Project) -> QuerySet[Recording]:
+    """Recordings with no current segments, or with those of another version of Juncture."""
+    current = store.current_segmentations(project).filter(program_version=settings.VERSION)
+    return project.recordings.exclude(pk__in=current.values("recording_id"))
+
+
+def request_checks(project: Project) -> tuple[RecogniserCheck | None, bool, Job | None]:
+    """The stored checks, whether they are current, and the job that renews them once segmenting is over."""
+    check, fingerprint = (
+        RecogniserCheck.objects.filter(project=project).first(),
+        describe_checks_input(project),
+    )
+    if check and (check.fingerprint, check.program_version) == (fingerprint, settings.VERSION):
+        return check, True, None
+    if store.count_pending(project):
+        return check, False, None
+    return check, False, ensure_job(run_checks, project, "", {"fingerprint": fingerprint})
+
+
+def request_training(project: Project, name: str, method: str) -> Job:
+    running = find_job(train, project)
+    if running and running.is_active:
+        raise InputError("A model is being trained already. Wait for it, or cancel it.")
+    return enqueue(train, project, "", {"name": name, "method": method}, title=f"Training {name}")

@@ -1,0 +1,105 @@
+"""One recording's page, and what its script loads."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils.cache import patch_cache_control
+from django.views.decorators.http import require_GET, require_POST
+
+from segmentation import store
+from segmentation.corrections import import_textgrid, match_recording
+from segmentation.models import Acoustics, Segmentation
+from segmentation.sound import CHUNK_LENGTH, read_chunk
+from segmentation.tasks import request_segmentation, segment_recording
+from workspace.access import project_view, signed_in_user
+from workspace.errors import InputError
+from workspace.jobs import find_job
+from workspace.models import Project
+
+LARGEST_FILE_BYTES = 50 * 2**20
+
+
+def read_upload(file: UploadedFile[Any]) -> tuple[bytes, str]:
+    if (file.size or 0) > LARGEST_FILE_BYTES:
+        raise InputError(
+            f"{file.name} is over {LARGEST_FILE_BYTES // 2**20} MB, too large for a file of labels."
+        )
+    return file.read(), file.name or "The file"
+
+
+@project_view()
+def show(request: HttpRequest, project: Project, recording_id: int) -> HttpResponseBase:
+    recording = get_object_or_404(project.recordings.defer("tiers"), pk=recording_id)
+    if request.method == "POST":
+        request_segmentation(project.recordings.filter(pk=recording_id))
+        return redirect(request.path)
+    segmentations = Segmentation.objects.filter(recording=recording, audio_sha256=recording.audio_sha256)
+    neighbours = project.recordings.values("pk", "name")
+    context = {
+        "recording": recording,
+        "segmentation": segmentations.values("pk", "settings", "confidence", "program_version").first(),
+        "word_times": store.load_word_times([recording]).get(recording.pk),
+        "job": find_job(segment_recording, project, recording.pk),
+        "previous": neighbours.filter(name__lt=recording.name).order_by("name").last(),
+        "next": neighbours.filter(name__gt=recording.name).order_by("name").first(),
+        "chunk_length": CHUNK_LENGTH,
+        "file_stem": recording.name.rpartition("/")[2],
+    }
+    return render(request, "segmentation/recording.html", context)
+
+
+def _unchanging(content: bytes) -> HttpResponse:
+    """The page puts what would change these bytes into their address."""
+    response = HttpResponse(content, "application/octet-stream")
+    patch_cache_control(response, max_age=3600)
+    return response
+
+
+@project_view()
+@require_GET
+def overview(request: HttpRequest, project: Project, recording_id: int) -> HttpResponse:
+    acoustics = Acoustics.objects.filter(segmentation__recording__project=project).only("overview")
+    return _unchanging(bytes(get_object_or_404(acoustics, segmentation__recording=recording_id).overview))
+
+
+@project_view()
+@require_GET
+def samples(request: HttpRequest, project: Project, recording_id: int) -> HttpResponse:
+    recording = get_object_or_404(
+        project.recordings.only("project", "name", "audio", "audio_sha256"), pk=recording_id
+    )
+    chunk = request.GET.get("chunk", "")
+    if request.GET.get("audio") != recording.audio_sha256 or not (chunk.isdecimal() and len(chunk) < 9):
+        raise Http404("The audio has been replaced, or has no such part.")
+    return _unchanging(read_chunk(recording, int(chunk)))
+
+
+@project_view()
+@require_POST
+def upload_textgrids(
+    request: HttpRequest, project: Project, recording_id: int | None = None
+) -> HttpResponseBase:
+    """Corrected TextGrids: of one recording, or of those that they are named after."""
+    chosen = recording_id and get_object_or_404(project.recordings, pk=recording_id)
+    changes = []
+    for file in request.FILES.getlist("textgrid"):
+        try:
+            content, name = read_upload(file)
+            recording = chosen or match_recording(project.recordings.all(), name)
+            changes.append(import_textgrid(recording, content, name, signed_in_user(request)))
+        except InputError as error:
+            messages.error(request, str(error))
+    if changes:
+        outcome = (
+            f"{sum(changes)} segment{pluralize(sum(changes))} corrected"
+            if any(changes)
+            else "nothing differs"
+        )
+        messages.success(request, f"Read {len(changes)} TextGrid{pluralize(len(changes))}: {outcome}.")
+    if chosen:
+        return redirect("segmentation:recording", project.pk, recording_id)
+    return redirect("segmentation:index", project.pk)
