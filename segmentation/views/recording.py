@@ -1,7 +1,5 @@
 """One recording's page, and what its script loads."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -23,7 +21,7 @@ from workspace.models import Project
 LARGEST_FILE_BYTES = 50 * 2**20
 
 
-def read_upload(file: UploadedFile[Any]) -> tuple[bytes, str]:
+def read_upload(file: UploadedFile) -> tuple[bytes, str]:
     if (file.size or 0) > LARGEST_FILE_BYTES:
         raise InputError(
             f"{file.name} is over {LARGEST_FILE_BYTES // 2**20} MB, too large for a file of labels."
