@@ -21,11 +21,12 @@ SHORTLIST = 3
 # The chance of accusing any sound pair in the whole panel that the evidence is scaled for.
 PANEL_RISK = 0.01
 FINE_EDGES = (0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.85)
-# What the panel may still add, as a share of what the source adds. Two like-minded listeners can outdo a
-# few others, so the allowance grows with the number of others on a slot.
-ALLOWANCE_BY_OTHERS = ((1, 2, 3, 5, 15), (-1.0, 0.03, 0.15, 0.25, 0.75))
-# In any company: the source explains this share of what the panel leaves unexplained.
-NEAR_IDENTITY = 0.7
+# Two like-minded listeners can outdo a few others, so both limits ease with the number of others on a slot.
+OTHERS = (1, 2, 3, 5, 15)
+# A copier with slips: the most that the panel may still add, as a share of what the source adds.
+PANEL_ADDS = (-1.0, 0.03, 0.15, 0.25, 0.75)
+# A copier who sometimes listens: the least that the source must explain of what the panel leaves open.
+SOURCE_EXPLAINS = (0.68, 0.58, 0.46, 0.37, 0.25)
 
 Pair = tuple[int, int]
 
@@ -72,8 +73,7 @@ def _test_pairs(
         ours, theirs = marked[first, shared], marked[second, shared]
         cells = cut_levels(shares, FINE_EDGES) * 4 + ours * 2 + theirs
         table = np.bincount(cells, minlength=4 * (len(FINE_EDGES) + 1)).reshape(-1, 2, 2)
-        allowance = float(np.interp(others.mean(), *ALLOWANCE_BY_OTHERS))
-        if any(_follows(votes, allowance, needed) for votes in (table, table.transpose(0, 2, 1))):
+        if any(_follows(votes, others.mean(), needed) for votes in (table, table.transpose(0, 2, 1))):
             same = ours == theirs
             against = np.count_nonzero(same & (ours != (shares > 0.5)))
             found[first, second] = (
@@ -108,7 +108,7 @@ def _shortlist_pairs(reference: Reference, rows: NDArray[np.intp]) -> list[Pair]
     return sorted(pairs)
 
 
-def _follows(table: NDArray[np.intp], allowance: float, needed: float) -> bool:
+def _follows(table: NDArray[np.intp], others: float, needed: float) -> bool:
     """Whether the suspect follows the source. `table` counts slots by panel level, source and suspect."""
     marks, slots = table[..., 1], table.sum(axis=2)
     by_both = fit_rate(marks, slots).sum()
@@ -119,5 +119,10 @@ def _follows(table: NDArray[np.intp], allowance: float, needed: float) -> bool:
     source_adds = by_both - by_panel
     # The two must also mark alike: doing the opposite is as predictable, but it is not copying.
     alike = np.linalg.det(table.sum(axis=0)) > 0
-    dependent = panel_adds < allowance * source_adds or source_adds >= -NEAR_IDENTITY * by_panel
+    # A gain in likelihood has a variance of about twice itself; give the pair the benefit of that doubt.
+    surely_adds = source_adds - 2 * np.sqrt(2 * max(source_adds, 0))
+    only_source = panel_adds + 1 < np.interp(others, OTHERS, PANEL_ADDS) * surely_adds
+    dependent = surely_adds > 0 and (
+        only_source or surely_adds > -np.interp(others, OTHERS, SOURCE_EXPLAINS) * by_panel
+    )
     return bool(alike and dependent and by_source - by_panel > needed)

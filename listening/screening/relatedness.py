@@ -13,7 +13,8 @@ from listening.screening.reference import CORE_SHARE, LEVEL_COUNT, Reference
 
 UNRELATED_EVIDENCE = 4.0
 STRETCH_SHARE = 0.4
-STRETCH_EVIDENCE = 4.0
+STRETCH_EVIDENCE = 5.0
+MIN_STRETCH_SLOTS = 25
 BLOCKS = 20
 # In blocks. Giving up at the end is the common case; one poor passage elsewhere is forgiven.
 SHORTEST_TAIL = 2
@@ -80,6 +81,7 @@ def check_gave_up(
         - predict_rate(whole[1], whole[0]).sum()
         - _NEEDED
     )
+    evidence[np.minimum(inside[0].sum(axis=1), outside[0].sum(axis=1)) < MIN_STRETCH_SLOTS] = -1
     if evidence.max() < 0:
         return None
     within, elsewhere = correlate_sums(*inside.sum(axis=2)), correlate_sums(*outside.sum(axis=2))
