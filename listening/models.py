@@ -138,6 +138,11 @@ class Study(models.Model):
         return layers_of(self.task)
 
     @property
+    def lets_continue(self) -> bool:
+        """Whether those who have started may go on."""
+        return self.state == self.State.OPEN or (self.state == self.State.CLOSED and self.finish_after_close)
+
+    @property
     def folder(self) -> str:
         return f"{self.project.folder}/studies/{self.slug}"
 
@@ -160,7 +165,7 @@ def count_slots(word_count: int, layer: str) -> int:
 
 
 class Item(models.Model):
-    """A recording as the study presents it. From the moment the study opens, it has its own words and audio."""
+    """A recording as the study presents it. Its words and audio are frozen when the study opens."""
 
     class Role(models.TextChoices):
         TEST = "test"
@@ -177,6 +182,7 @@ class Item(models.Model):
     shown_words = models.JSONField(default=list, help_text="The same words as listeners see them.")
     word_count = models.PositiveIntegerField()
     audio = models.FileField(max_length=500, blank=True)
+    clip = models.FileField(max_length=500, blank=True, help_text="The audio as it is sent to listeners.")
     audio_sha256 = models.CharField(max_length=64, blank=True)
     duration_s = models.FloatField(null=True)
     example_marks = models.JSONField(default=dict, help_text="An example's marks, by layer.")
@@ -243,6 +249,7 @@ class Participant(models.Model):
     browser_hash = models.CharField(
         max_length=64, blank=True, help_text="Equal for entries from one browser."
     )
+    address_hash = models.CharField(max_length=64, blank=True, help_text="Limits the rate of entries.")
     device_hash = models.CharField(max_length=64, blank=True, help_text="Of address and browser make.")
 
     use_in_analysis = models.BooleanField(null=True)
@@ -259,6 +266,15 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return self.code
+
+    @property
+    def private_path(self) -> str:
+        """The key follows a "#", so that it reaches no log and no Referer."""
+        return f"{reverse('listening:take_part', args=[self.study.slug])}#{self.key}"
+
+    def count_answered(self) -> int:
+        """Trials are answered in order, so this is also the position of the next one."""
+        return self.answers.count()
 
 
 class Trial(models.Model):

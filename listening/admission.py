@@ -1,0 +1,169 @@
+"""Who may start, who is coming back, and the consent that makes a visitor a participant."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import count
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from listening import plans
+from listening.models import Participant, Study, Trial
+from listening.recruitment import Arrival, needs_platform_id, proves_identity
+from listening.steps import next_step
+from workspace.errors import InputError
+
+# A lecture hall starts at once from one address, so only those who have yet to answer anything count.
+ENTRY_LIMIT = 200
+ENTRY_WINDOW = timedelta(minutes=10)
+MOST_INVITATIONS = 5000
+
+Status = Participant.Status
+
+
+class TurnedAwayError(Exception):
+    """`text_key` names the text that tells the visitor why."""
+
+    def __init__(self, text_key: str, status: int = 403) -> None:
+        super().__init__(text_key)
+        self.text_key = text_key
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Traces:
+    """Keyed hashes of what a request reveals. `key` is the same when one consent form is sent twice."""
+
+    key: str
+    address_hash: str
+    browser_hash: str
+    device_hash: str
+
+
+def keyed_hash(study: Study, *values: str) -> str:
+    return salted_hmac(f"study {study.slug}", repr(values), algorithm="sha256").hexdigest()[:32]
+
+
+def _hash_platform_id(study: Study, arrival: Arrival) -> str:
+    return keyed_hash(study, "platform", arrival.platform_id.casefold()) if arrival.platform_id else ""
+
+
+def find_returning(study: Study, arrival: Arrival, in_browser: Participant | None) -> Participant | None:
+    """The participant whom this visitor already is, or None for a newcomer."""
+    platform_hash = _hash_platform_id(study, arrival)
+    if in_browser and platform_hash in ("", in_browser.platform_hash):
+        return in_browser
+    if in_browser and in_browser.status == Status.REFUSED and not study.shared_computers:
+        return in_browser
+    known = study.participants.filter(platform_hash=platform_hash).first() if platform_hash else None
+    if known is None or known.status in (Status.REFUSED, Status.WITHDRAWN):
+        return known  # Such a row holds nothing that a stranger could see or spoil.
+    if not proves_identity(study, arrival, known):
+        raise TurnedAwayError("already_started")
+    return known
+
+
+def check_open(study: Study) -> None:
+    if study.state != Study.State.OPEN:
+        raise TurnedAwayError("not_open" if study.state == Study.State.DRAFT else "closed")
+
+
+def check_newcomer(study: Study, arrival: Arrival) -> None:
+    check_open(study)
+    if study.recruitment == Study.Recruitment.INVITATION:
+        raise TurnedAwayError("invitation_needed")
+    if needs_platform_id(study) and not arrival.platform_id:
+        raise TurnedAwayError("id_missing", 400)
+
+
+def check_room(study: Study) -> None:
+    if plans.is_full(study):
+        raise TurnedAwayError("full")
+
+
+def _check_entry_rate(study: Study, traces: Traces) -> None:
+    recent = study.participants.filter(
+        address_hash=traces.address_hash, consent_at__gte=timezone.now() - ENTRY_WINDOW
+    )
+    if plans.with_last_answer(recent).filter(last_position=None).count() >= ENTRY_LIMIT:
+        raise TurnedAwayError("too_many", 429)
+
+
+def _lock(study: Study) -> None:
+    """Entries take turns, so that the cap, the codes and the balance of items hold."""
+    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+
+
+def _free_codes(study: Study) -> Iterator[str]:
+    taken = set(study.participants.values_list("code", flat=True))
+    return (code for number in count(len(taken) + 1) if (code := f"L{number:03}") not in taken)
+
+
+@transaction.atomic
+def admit(study: Study, arrival: Arrival, traces: Traces, *, consents: bool) -> Participant:
+    """Record a newcomer's consent, or their refusal."""
+    _lock(study)
+    if known := study.participants.filter(key=traces.key).first() or find_returning(study, arrival, None):
+        return known
+    check_newcomer(study, arrival)
+    _check_entry_rate(study, traces)
+    participant = Participant(
+        study=study,
+        code=next(_free_codes(study)),
+        key=traces.key,
+        platform_id=arrival.platform_id,
+        platform_details=arrival.details,
+        platform_hash=_hash_platform_id(study, arrival),
+    )
+    return _record_consent(study, participant, traces, consents)
+
+
+@transaction.atomic
+def admit_invited(participant: Participant, traces: Traces, *, consents: bool) -> Participant:
+    _lock(study := participant.study)
+    participant.refresh_from_db(fields=["status"])
+    if participant.status != Status.INVITED:
+        return participant
+    check_open(study)
+    return _record_consent(study, participant, traces, consents)
+
+
+def _record_consent(study: Study, participant: Participant, traces: Traces, consents: bool) -> Participant:
+    participant.consent_text, participant.consent_at = study.texts["consent_text"], timezone.now()
+    participant.address_hash = traces.address_hash
+    if not consents:
+        participant.status, participant.platform_id, participant.platform_details = Status.REFUSED, "", {}
+        participant.save()
+        return participant
+
+    check_room(study)
+    holders = plans.select_place_holders(study)
+    listeners = plans.count_listeners_by_item(holders) if study.items_per_listener else {}
+    items = list(study.items.only("study", "role"))
+    trials = plans.draw_trials(study, items, participant.seed, listeners)
+    participant.status, participant.step = Status.ACTIVE, next_step(study, Participant.Step.CONSENT)
+    participant.browser_hash, participant.device_hash = traces.browser_hash, traces.device_hash
+    participant.trial_count = len(trials)
+    participant.save()
+    for trial in trials:
+        trial.participant = participant
+    Trial.objects.bulk_create(trials)
+    return participant
+
+
+@transaction.atomic
+def invite(study: Study, labels: Sequence[str]) -> list[Participant]:
+    """A participant in waiting for each label. Their private link is the invitation, so it admits one."""
+    _lock(study)
+    if study.is_imported:
+        raise InputError("Imported votes have no test to invite anyone to.")
+    if not 0 < len(labels) <= MOST_INVITATIONS:
+        raise InputError(f"Make between 1 and {MOST_INVITATIONS:,} invitations at a time.")
+    if any(len(label) > 200 for label in labels):
+        raise InputError("A name can have at most 200 characters. Put each on a line of its own.")
+    return Participant.objects.bulk_create(
+        Participant(study=study, code=code, status=Status.INVITED, platform_id=label)
+        for label, code in zip(labels, _free_codes(study), strict=False)
+    )

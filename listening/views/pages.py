@@ -1,0 +1,141 @@
+"""The participant's pages, drawn alike for a participant and for the researcher's preview."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.utils.cache import add_never_cache_headers
+
+from listening import clips, examples, headphones, recruitment
+from listening.admission import keyed_hash
+from listening.items import current_items
+from listening.models import Item, Participant, Study, make_key
+from listening.presentation import describe_examples, estimate_length, find_direction
+from listening.questionnaire import QuestionnaireForm
+from listening.texts import fill_text
+from workspace.downloads import audio_bytes
+
+Step, Status = Participant.Step, Participant.Status
+
+SCRIPT_TEXTS = (
+    *("play", "play_again", "pause", "listen_first", "plays_needed", "plays_left", "loading", "audio_failed"),
+    *("mark_none", "mark_maybe", "mark_sure", "gap_label", "word_label", "copied"),
+    *("saving", "saved", "offline", "answered_elsewhere", "save_failed"),
+)
+
+
+def consent_version(study: Study) -> str:
+    return keyed_hash(study, "consent", study.texts["consent_text"])
+
+
+def _select_items(study: Study, role: str) -> list[Item]:
+    if study.state == Study.State.DRAFT:
+        return [item for item in current_items(study) if item.role == role]
+    return list(study.items.filter(role=role))
+
+
+@dataclass
+class Page:
+    request: HttpRequest
+    study: Study
+    participant: Participant | None = None
+    sound_url: str = ""
+    """A sound's name goes on the end."""
+    context: dict[str, Any] = field(default_factory=dict)
+    script_data: dict[str, Any] = field(default_factory=dict)
+
+    def render(self, template: str, status: int = 200, **context: Any) -> HttpResponse:
+        texts = self.study.texts
+        self.script_data |= {
+            "texts": {key: texts[key] for key in SCRIPT_TEXTS},
+            "csrf": get_token(self.request),
+        }
+        common = {
+            "study": self.study,
+            "participant": self.participant,
+            "texts": texts,
+            "direction": find_direction(texts["consent_text"]),
+            "contact": self.study.contact and fill_text(texts["contact"], contact=self.study.contact),
+            "sound_url": self.sound_url,
+            "script_data": self.script_data,
+        }
+        path = f"listening/participant/{template}.html"
+        response = render(self.request, path, common | self.context | context, status=status)
+        add_never_cache_headers(response)
+        return response
+
+    def message(self, title_key: str, text_key: str, status: int = 200) -> HttpResponse:
+        texts = self.study.texts
+        return self.render("message", status, title=texts[title_key], text=texts[text_key])
+
+    def consent(self) -> HttpResponse:
+        length = fill_text(self.study.texts["consent_length"], **estimate_length(self.study))
+        return self.render(Step.CONSENT, length=length, entry=make_key(), version=consent_version(self.study))
+
+    def step(self, step: str) -> HttpResponse:
+        if step == Step.CONSENT:
+            return self.consent()
+        if step == Step.QUESTIONNAIRE:
+            return self.render(step, form=QuestionnaireForm(self.study))
+        if step == Step.HEADPHONES:
+            assert self.participant
+            question = self.study.texts[f"headphones_{self.study.headphone_check}"]
+            attempt, count = len(self.participant.headphone_scores), headphones.TRIAL_COUNT
+            title = self.study.texts["trial_progress"]
+            trials = [
+                (trial, f"headphones-{attempt}-{trial}", fill_text(title, number=trial + 1, count=count))
+                for trial in range(count)
+            ]
+            return self.render(step, question=question, attempt=attempt, trials=trials)
+        if step in (Step.TUTORIAL, Step.TRIALS):
+            self.add_examples()
+        return self.render(step)
+
+    def add_examples(self) -> None:
+        own = _select_items(self.study, Item.Role.EXAMPLE)
+        self.script_data["examples"] = described = describe_examples(self.study, own)
+        self.script_data |= {"minPlays": self.study.min_plays, "maxPlays": self.study.max_plays}
+        titles = (fill_text(self.study.texts["example"], number=n + 1) for n in range(len(described)))
+        self.context["examples"] = [
+            {"title": title, **example} for title, example in zip(titles, described, strict=True)
+        ]
+        self.context["own_examples"] = own
+
+    def ending(self) -> HttpResponse:
+        """The last page of someone who has finished, refused, withdrawn or been screened out."""
+        assert self.participant
+        texts, status = self.study.texts, self.participant.status
+        self.script_data["isOver"] = True
+        return self.render(
+            "ending",
+            title=texts[f"{status}_title"],
+            text=texts[f"{status}_text"],
+            completion_code=recruitment.completion_code(self.study, self.participant),
+            return_url=recruitment.return_url(self.study, self.participant),
+        )
+
+
+def sound_response(request: HttpRequest, study: Study, seed: int, name: str) -> HttpResponseBase:
+    """A sound of the steps before the trials, by the name that the page gave it."""
+    kind, *digits = name.split("-")
+    if not all(part.isdecimal() and len(part) < 19 for part in digits):
+        raise Http404
+    checks_headphones = study.headphone_check != Study.Headphones.NONE
+    match kind, [int(part) for part in digits]:
+        case "volume", []:
+            items = _select_items(study, Item.Role.PRACTICE) or _select_items(study, Item.Role.TEST)
+        case "example", [item_id]:
+            items = [item for item in _select_items(study, Item.Role.EXAMPLE) if item.pk == item_id]
+        case "synthetic", [number] if number < len(examples.EXAMPLES):
+            clip = clips.encode_clip(study, examples.synthesise(examples.EXAMPLES[number]), examples.RATE_HZ)
+            return audio_bytes(request, clip, clips.content_type(study))
+        case "headphones", [attempt, trial] if checks_headphones:
+            stimulus = headphones.make_stimulus(study.headphone_check, seed, attempt, trial)
+            return audio_bytes(request, stimulus, "audio/wav")
+        case _:
+            items = []
+    if not items:
+        raise Http404
+    return clips.clip_response(request, study, items[0])
