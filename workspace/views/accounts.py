@@ -103,7 +103,7 @@ def show_account(request: HttpRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST or None), None
     if form.is_valid():
         form, secret = TokenForm(), create_token(user, form.cleaned_data["name"])
-    context = {"form": form, "secret": secret, "tokens": user.api_tokens.order_by("pk")}
+    context: dict[str, Any] = {"form": form, "secret": secret, "tokens": user.api_tokens.order_by("pk")}
     if user.is_superuser:
         context["researchers"] = User.objects.exclude(pk=user.pk).order_by("username")
     return render(request, "workspace/account.html", context)
