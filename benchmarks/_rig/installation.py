@@ -17,7 +17,7 @@ JUNCTURE = [sys.executable, "-m", "juncture"]
 
 
 class Installation:
-    """`environment` chooses PostgreSQL, Redis or S3, as it does for users. Leaving the context ends all its processes."""
+    """`environment` chooses PostgreSQL, Redis or S3, as for users. Leaving the context ends its processes."""
 
     def __init__(self, folder: Path, **environment: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
