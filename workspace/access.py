@@ -19,7 +19,9 @@ View = Callable[..., HttpResponseBase]
 AnyView = TypeVar("AnyView")
 
 # Plotly styles its charts inline and exports them through blobs. Participants' pages allow neither.
-allow_charts: Callable[[View], View] = csp_update({"style-src": ["'self'", "'unsafe-inline'"], "img-src": ["blob:"]})
+allow_charts: Callable[[View], View] = csp_update(
+    {"style-src": ["'self'", "'unsafe-inline'"], "img-src": ["blob:"]}
+)
 
 
 def signed_in_user(request: HttpRequest) -> User:
