@@ -1,6 +1,9 @@
 """The 10 ms frame grid, and the means to walk a recording of any length in bounded memory."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,6 +18,8 @@ Floats = NDArray[np.floating]
 Audio = Floats | Iterable[Floats]
 # From samples to one row for each frame; frame j is centred on sample j * HOP.
 FrameMeasure = Callable[[Floats], Floats]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 _CHUNK = 800 * HOP
 # Longer than any filter rings: the slowest, the 50 Hz high-pass, is down by 200 dB here.
@@ -76,23 +81,42 @@ def _cut_chunks(audio: Audio) -> Iterator[tuple[Floats, slice]]:
     yield pending, slice(lead // HOP, None)
 
 
-def measure_frames(audio: Audio, measures: Sequence[FrameMeasure]) -> tuple[list[Floats], float]:
+def _map_ahead(function: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
+    """Like `map`, on several threads, reading only a few tasks ahead."""
+    if threads == 1:
+        yield from map(function, tasks)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Result]] = deque()
+        for task in tasks:
+            running.append(pool.submit(function, task))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def measure_frames(
+    audio: Audio, measures: Sequence[FrameMeasure], threads: int = 1
+) -> tuple[list[Floats], float]:
     """Apply each measure in one pass over the audio. Returns their frames and the duration in seconds.
 
     Audio shorter than a frame is given one frame.
     """
+
+    def measure_chunk(chunk: tuple[Floats, slice]) -> tuple[list[Floats], int]:
+        samples, keep = chunk
+        padded = samples if len(samples) >= HOP else np.pad(samples, (0, HOP - len(samples)))
+        own_samples = _CHUNK if keep.stop else len(samples) - keep.start * HOP
+        return [measure(padded)[keep].astype(np.float32, copy=False) for measure in measures], own_samples
+
     # Growing a bytearray moves no data, whereas joining pieces would hold everything twice.
-    buffers = [bytearray() for _ in measures]
-    shapes: list[tuple[int, ...]] = [() for _ in measures]
-    frames_done = sample_count = 0
-    for samples, keep in _cut_chunks(audio):
-        sample_count = (frames_done - keep.start) * HOP + len(samples)
-        frames_done += _CHUNK // HOP
-        if len(samples) < HOP:
-            samples = np.pad(samples, (0, HOP - len(samples)))
-        for index, measure in enumerate(measures):
-            rows = measure(samples)[keep]
-            buffers[index] += rows.astype(np.float32, copy=False).tobytes()
-            shapes[index] = rows.shape[1:]
-    arrays = [np.frombuffer(b, np.float32).reshape(-1, *s) for b, s in zip(buffers, shapes, strict=True)]
-    return list(arrays), sample_count / RATE_HZ
+    buffers, sample_count = [bytearray() for _ in measures], 0
+    for measured, own_samples in _map_ahead(measure_chunk, _cut_chunks(audio), threads):
+        sample_count += own_samples
+        for buffer, rows in zip(buffers, measured, strict=True):
+            buffer += rows.tobytes()
+    arrays: list[Floats] = [
+        np.frombuffer(buffer, np.float32).reshape(-1, *rows.shape[1:])
+        for buffer, rows in zip(buffers, measured, strict=True)
+    ]
+    return arrays, sample_count / RATE_HZ
