@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from corpus.formats.collection import Entry
 from segmentation.acoustics import RATE_HZ, Audio, Signals, measure_segments
+from segmentation.acoustics.frames import Result
 from segmentation.hmm import Model, Recognition
 from segmentation.hmm.recogniser import recognise_with_signals
 from segmentation.segments import Segments, Sonorants
@@ -84,9 +85,14 @@ def _prepare_worker() -> None:
     threadpool_limits(1)
 
 
+def _count_workers(entries: Sequence[Entry], cores: int) -> int:
+    # Starting a process costs as much as segmenting a few minutes of speech.
+    return cores if len(entries) >= 2 * cores else 1
+
+
 def _map_in_processes(
-    work: Callable[[Entry], Outcome], entries: Sequence[Entry], workers: int
-) -> Iterator[Outcome]:
+    work: Callable[[Entry], Result], entries: Sequence[Entry], workers: int
+) -> Iterator[Result]:
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
     try:
         batch = min(max(len(entries) // (8 * workers), 1), _RECORDINGS_PER_TASK)
@@ -95,6 +101,25 @@ def _map_in_processes(
         raise InputError("A worker was stopped, probably for lack of memory. Use fewer cores.") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_entries(
+    work: Callable[[Entry], Result],
+    entries: Sequence[Entry],
+    *,
+    cores: int | None = None,
+    on_progress: Callable[[float], None] = lambda fraction: None,
+) -> Iterator[Result]:
+    """`work(entry)` for each entry, in order, on all cores.
+
+    The work goes to other processes: it must be picklable, and a script must call this under
+    `if __name__ == "__main__"`.
+    """
+    workers = _count_workers(entries, cores or count_cores())
+    results = _map_in_processes(work, entries, workers) if workers > 1 else map(work, entries)
+    for done, result in enumerate(results, 1):
+        on_progress(done / len(entries))
+        yield result
 
 
 def segment_corpus(
@@ -107,14 +132,10 @@ def segment_corpus(
 ) -> Iterator[Outcome]:
     """An outcome for each entry, in order. A recording that cannot be read stops no other.
 
-    Recordings go to separate processes, so a script must call this under `if __name__ == "__main__"`.
-    With fewer recordings than cores, the spare cores share each recording.
+    It runs on `map_entries`. With too few recordings for that, the cores share each recording.
     """
     cores = cores or count_cores()
-    # Starting a process costs as much as segmenting a few minutes of speech.
-    workers = cores if len(entries) >= 2 * cores else 1
-    work = partial(_segment_entry, model=model, sonorants=sonorants, threads=cores // workers)
-    outcomes = _map_in_processes(work, entries, workers) if workers > 1 else map(work, entries)
-    for done, outcome in enumerate(outcomes, 1):
-        on_progress(done / len(entries))
-        yield outcome
+    work = partial(
+        _segment_entry, model=model, sonorants=sonorants, threads=cores // _count_workers(entries, cores)
+    )
+    return map_entries(work, entries, cores=cores, on_progress=on_progress)

@@ -57,10 +57,9 @@ def command(
     CORPUS is a folder or a zip of recordings, each with a TextGrid or another label file. Use the result
     with `juncture segment --model FILE`.
     """
-    from segmentation.round_trip import read_phone_table
-
     from corpus.formats.collection import open_corpus
     from segmentation.hmm import load_model
+    from segmentation.round_trip import read_phone_table
     from segmentation.training import train_model
     from segmentation.training.labelled_corpus import read_labels
 

@@ -11,7 +11,7 @@ from scipy.fft import rfft
 from segmentation.acoustics.frames import FRAME_S, RATE_HZ, Floats
 from segmentation.hmm.mel import FRAMES_PER_STEP, SURROUNDINGS_FRAMES, WINDOW, NetworkInput
 from segmentation.hmm.network import ONSETS
-from segmentation.training.degrade import add_room, degrade_spectra, overload
+from segmentation.training.degrade import add_room, degrade_spectra, overload, vary_articulation
 from segmentation.training.examples import BROAD_OF_LABEL, SILENT, SKIPPED, Example
 from segmentation.training.excerpts import cut_running_speech, cut_word, draw_tempo, surround_with_silence
 
@@ -87,8 +87,14 @@ def _draw_clip(example: Example, frames: int, rng: np.random.Generator) -> tuple
     starts = np.round(np.interp(times_s, new_s, old_s) * RATE_HZ).astype(int) + len(WINDOW) // 2
     windows = sliding_window_view(padded, len(WINDOW))[np.clip(starts, 0, len(padded) - len(WINDOW))]
     labels, onsets, onsets_known = _mark_targets(excerpt, edges_s, times_s)
+    spectra, broad = (
+        rfft(windows * WINDOW),
+        BROAD_OF_LABEL[excerpt.labels[np.searchsorted(edges_s[1:-1], times_s)]],
+    )
+    if rng.random() < 0.6:
+        vary_articulation(spectra, broad, rng)
     # Added noise must hide the end of the example's own, or that would give a word's edges away.
-    power = degrade_spectra(rfft(windows * WINDOW), labels == SILENT, 50 if is_word else 65, rng)
+    power = degrade_spectra(spectra, broad == "S", 50 if is_word else 65, rng)
     return NetworkInput(power).steps(), labels, onsets, onsets_known
 
 

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 from scipy.fft import irfft, next_fast_len, rfft
+from scipy.ndimage import uniform_filter1d
 
 from segmentation.acoustics.frames import FRAME_S, HOP, RATE_HZ, Floats, cut_frames
 from segmentation.hmm.mel import BIN_HZ, WINDOW, mel_filters
@@ -101,6 +102,22 @@ def _add_breath(spectra: Spectra, is_silent: NDArray[np.bool_], rng: np.random.G
         spectra[at : at + length] += _draw_noise(length, 7, rng.uniform(-7, 1), rng) * envelope
 
 
+def vary_articulation(speech: Spectra, broad: NDArray[np.str_], rng: np.random.Generator) -> None:
+    """Make each broad class louder, fainter, brighter or duller, and perhaps the voice breathy, in place.
+
+    `broad` is the class of each frame. Speakers and languages differ in these more than the few at hand do.
+    """
+    blend = np.hanning(9)[1:-1] / 4
+    shares = np.column_stack([np.convolve(broad == name, blend, "same") for name in "CN"]).astype(np.float32)
+    curves = [_draw_curve(2, rng.normal(0, 1), rng) * 10 ** (rng.normal(0, db) / 20) for db in (4, 3)]
+    speech *= np.exp(shares @ np.log(curves).astype(np.float32))
+    if rng.random() < 0.25:
+        envelope = np.sqrt(uniform_filter1d(speech.real**2 + speech.imag**2, 9).clip(0))
+        noisy = (0.8 / (1 + (rng.uniform(700, 4000) / np.maximum(BIN_HZ, 1)) ** 2)).astype(np.float32)
+        speech *= np.sqrt(1 - noisy)
+        speech += _draw_noise(len(speech), 0, 0, rng) * (envelope * np.sqrt(noisy / np.sum(WINDOW**2)))
+
+
 def degrade_spectra(
     speech: Spectra, is_silent: NDArray[np.bool_], least_noise_db: float, rng: np.random.Generator
 ) -> Floats:
@@ -115,6 +132,10 @@ def degrade_spectra(
         speech *= np.float32(np.sqrt(np.sum(WINDOW**2) / (2 * np.mean(spoken**2) + 1e-20)))
     if rng.random() < 0.35:
         _add_breath(speech, is_silent, rng)
+    if rng.random() < 0.1:
+        # Print-through on a tape, or a voice in the next room.
+        faint = _draw_curve(2, -3, rng) * np.float32(10 ** (-rng.uniform(32, 50) / 20))
+        speech += np.roll(speech, rng.integers(len(speech)), axis=0) * faint
     limits = _draw_band_limits(rng)
     limits_come_first = rng.random() < 0.5
     if limits_come_first:
