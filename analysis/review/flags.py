@@ -63,6 +63,10 @@ def forget_participant(study: Study, participant: Participant, **_: Any) -> None
     """Drop at once all that was worked out from, or noted about, someone whose answers are being erased."""
     Assessment.objects.filter(participant=participant).delete()
     participant.decisions.update(note="")
+    # Erasing clears both decisions, and the history should not say otherwise.
+    for subject, value in dict(participant.decisions.order_by("pk").values_list("subject", "value")).items():
+        if value is not None:
+            participant.decisions.create(subject=subject, value=None, note="They withdrew.")
     Comparison.objects.filter(study=study).delete()
     for assessment in Assessment.objects.filter(participant__study=study, flagged_at__isnull=False):
         if _drop_copy_flags(assessment, {participant.code}):
@@ -84,7 +88,7 @@ def _assess_behaviour(
             assessments[person.code].notes += [doubt] if doubt else []
     if study.shared_computers or not behaviours:
         return
-    # An earlier entry counts even if it was screened out or withdrawn: those are reasons to try again.
+    # An earlier entry counts even if it was screened out, which is a reason to try again.
     entries = list(study.participants.values_list("code", "browser_hash", "device_hash"))
     twice = flag_shared_browsers({code: browser for code, browser, _ in entries})
     networks = note_shared_networks({code: device for code, _, device in entries})

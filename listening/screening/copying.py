@@ -18,6 +18,9 @@ from listening.screening.reference import LEVEL_COUNT, Reference, cut_levels
 
 MIN_SHARED_SLOTS = 50
 SHORTLIST = 3
+# Departures that correlate less are not worth testing, unless the pair is itself much of the panel.
+LEAST_LIKENESS = 0.1
+SMALL_PANEL = 30
 # The chance of accusing any sound pair in the whole panel that the evidence is scaled for.
 PANEL_RISK = 0.01
 FINE_EDGES = (0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.85)
@@ -91,12 +94,12 @@ def _shortlist_pairs(reference: Reference, rows: NDArray[np.intp]) -> list[Pair]
         usual = np.bincount(levels, marked, LEVEL_COUNT) / np.bincount(levels, None, LEVEL_COUNT).clip(1)
         departure = marked - usual[levels]
         departures[index, compared] = departure / max(departure.std(), 1e-6)
-    likeness = departures @ departures.T
-    present = reference.compared[rows]
-    if not present.all():
-        weights = present.astype(np.float32)
-        shared = weights @ weights.T
-        likeness = np.where(shared >= MIN_SHARED_SLOTS, likeness / np.sqrt(shared.clip(1)), -np.inf)
+    products = departures @ departures.T
+    present = reference.compared[rows].astype(np.float32)
+    shared = present.shape[1] if present.all() else (present @ present.T).clip(1)
+    least = LEAST_LIKENESS if len(rows) > SMALL_PANEL else -np.inf
+    worth_testing = (shared >= MIN_SHARED_SLOTS) & (products / shared > least)
+    likeness = np.where(worth_testing, products / np.sqrt(shared), -np.inf)
     np.fill_diagonal(likeness, -np.inf)
     nearest = np.argsort(-likeness, axis=1)[:, :SHORTLIST]
     pairs = {

@@ -12,8 +12,8 @@ MIN_LISTENERS = 3
 MIN_SLOTS = 30
 # Below this typical correlation there is no common judgement to depart from.
 MIN_TYPICAL = 0.25
-# With fewer slots than this, under nine in ten simulated copiers and quitters are caught.
-FEW_SLOTS = 250
+# Simulated copiers are nearly all caught at 200 slots, but only three in four at 100.
+FEW_SLOTS = 150
 
 
 def screen_votes(matrix: VoteMatrix) -> Screening:
