@@ -32,17 +32,19 @@ def simulate_panel(
     slots: Sequence[Slot] | None = None,
     boundaries: ArrayLike | None = None,
     items_each: int | None = None,
+    strength_sd: float = STRENGTH_SD,
 ) -> SimulatedPanel:
     """Listeners who hear each slot's strength through noise and mark it above a threshold of their own.
 
     The defaults give the paper's size, 103 x 1,063. `slots` replaces the made-up items, and `boundaries`
     (one bool a slot) the random truth. With `items_each`, everyone hears that many items, evenly shared.
-    Each listener hears the items in an order of their own.
+    Each listener hears the items in an order of their own. `strength_sd` is how much slots differ
+    beyond the truth, in a way that all listeners share.
     """
     random = np.random.default_rng(seed)
     slots = _make_slots(items, random) if slots is None else tuple(slots)
     truth = random.random(len(slots)) < BOUNDARY_SHARE if boundaries is None else np.asarray(boundaries, bool)
-    strength = BOUNDARY_STRENGTH * truth + random.normal(0, STRENGTH_SD, len(slots))
+    strength = BOUNDARY_STRENGTH * truth + random.normal(0, strength_sd, len(slots))
     thresholds = random.normal(THRESHOLD_MEAN, THRESHOLD_SD, (listeners, 1))
     heard = strength + random.standard_normal((listeners, len(slots)), np.float32) - thresholds
     votes = (heard > 0).astype(np.int8) + (heard > SURE_MARGIN)
