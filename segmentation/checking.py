@@ -6,13 +6,14 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from corpus.formats.words import punctuated
 from segmentation import store
 from segmentation.checks import PhoneTally, count_v_segments, fit_counts, summarise_phones
 from segmentation.corrections import as_intervals
-from segmentation.models import RecogniserCheck
+from segmentation.models import RecogniserCheck, Segmentation
 from segmentation.phone_labels import PhoneReader, read_phones
 from segmentation.segments import Sonorants
 from segmentation.syllables import estimate_v_segments
@@ -21,9 +22,14 @@ from workspace.models import Project, program_version
 CONVENTIONS: tuple[Sonorants, ...] = ("V", "C")
 
 
+def _find_segmentations(project: Project) -> QuerySet[Segmentation]:
+    """Without the sentences cut from a longer recording, whose speech would count twice."""
+    return store.current_segmentations(project).filter(recording__cut_from=None).order_by("recording__name")
+
+
 def describe_checks_input(project: Project) -> str:
     segmenter = store.find_segmenter(project)
-    rows = store.current_segmentations(project).order_by("recording_id")
+    rows = _find_segmentations(project)
     columns = ("recording__name", "fingerprint", "recipe", "program_version")
     return store.digest(list(rows.values_list(*columns)), segmenter.alphabet, segmenter.phone_table)
 
@@ -54,7 +60,7 @@ def check_recogniser(project: Project, on_progress: Callable[[float], None]) -> 
     inventory: Counter[tuple[str, str, str]] = Counter()
     labelled_ids = set()
 
-    rows = store.current_segmentations(project).select_related("recording").order_by("recording__name")
+    rows = _find_segmentations(project).select_related("recording")
     total = rows.count()
     for done, row in enumerate(rows.defer("measured_v", "measured_c", "labelled").iterator(100)):
         on_progress(done / total)

@@ -1,6 +1,5 @@
 """The work done for each recording after upload: signals, segments, word times and doubts."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import astuple
 from functools import lru_cache
@@ -13,7 +12,7 @@ from django.db import transaction
 from corpus.formats.audio import AudioStream, open_audio
 from corpus.formats.words import punctuated
 from corpus.models import Recording
-from segmentation import store
+from segmentation import alignment, store
 from segmentation.acoustics import RATE_HZ
 from segmentation.corrections import (
     as_intervals,
@@ -40,7 +39,7 @@ MISFIT_WEIGHT = 0.8
 def _load_model(name: str, trained_id: int | None = None, trained_at: object = None) -> tuple[Model, str]:
     """A model and its digest. `trained_at` tells rows apart that a restored backup gave the same id."""
     model = load_model(bytes(TrainedModel.objects.get(pk=trained_id).parameters) if trained_id else name)
-    return model, hashlib.sha256(model.to_bytes()).hexdigest()
+    return model, model.digest
 
 
 def _load_chosen_model(segmenter: Segmenter) -> tuple[Model, str]:
@@ -71,12 +70,14 @@ def _analyse(
     signals, recognition = analysis.signals, analysis.recognition
     envelope = trace_envelope(stream.blocks(), stream.rate_hz)
     recognised = list_intervals(recognition, recording.duration_s)
+    # The paper's Gaussian mixtures are sure of themselves even where they are wrong.
+    confidence = None if model.kind == "paper" else recognition.confidence
     segmentation = Segmentation(
         recording=recording,
         audio_sha256=recording.audio_sha256,
         recognised=recognised,
         confidence=recognition.confidence,
-        doubts=[astuple(doubt) for doubt in find_doubts(envelope, recognised, recognition.confidence)],
+        doubts=[astuple(doubt) for doubt in find_doubts(envelope, recognised, confidence)],
     )
     overview = draw_overview(envelope, signals.loudness, signals.aperiodicity)
     return Acoustics(
@@ -85,16 +86,16 @@ def _analyse(
 
 
 def _align(recording: Recording, recognition: Recognition, model_sha256: str) -> WordTiming:
-    from segmentation.alignment import align_recording
-
-    alignment = align_recording(recognition, punctuated(recording.words, recording.text), recording.language)
+    aligned = alignment.align_recording(
+        recognition, punctuated(recording.words, recording.text), recording.language
+    )
     return WordTiming(
         recording=recording,
         fingerprint=store.describe_transcript(recording),
         settings={"model_sha256": model_sha256},
-        words=np.column_stack([alignment.start_s, alignment.end_s, alignment.confidence]).round(4).tolist(),
-        fits=alignment.fits,
-        reason=alignment.reason,
+        words=np.column_stack([aligned.start_s, aligned.end_s, aligned.confidence]).round(4).tolist(),
+        fits=aligned.fits,
+        reason=aligned.reason,
     )
 
 
@@ -136,7 +137,7 @@ def cut_recording(recording: Recording, on_progress: Progress) -> None:
     acoustics = (
         segmentation.acoustics if segmentation and made_with == (model_sha256, settings.VERSION) else None
     )
-    needs_aligning = _needs_aligning(recording, default_sha256)
+    needs_aligning = hasattr(alignment, "align_recording") and _needs_aligning(recording, default_sha256)
     recognition = timing = None
     if acoustics is None or needs_aligning:
         with open_stored_audio(recording) as file, open_audio(file, recording.name) as stream:

@@ -34,7 +34,7 @@ def _read_samples(recording: Recording) -> np.ndarray:
 
 def _split_labelled(project: Project) -> tuple[list[Recording], list[Recording]]:
     """The recordings to train on, and those left out to judge the model by."""
-    labelled = list(project.recordings.filter(tier_roles__has_key="phones").order_by("name"))
+    labelled = list(project.recordings.filter(tier_roles__has_key="phones", cut_from=None).order_by("name"))
     if not labelled:
         raise InputError('No recording has phone labels. Upload TextGrids with a tier called "phones".')
     random.Random(SEED).shuffle(labelled)

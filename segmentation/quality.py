@@ -17,7 +17,8 @@ CLIPPED_SHARE = 0.01
 # The training recordings have 40 dB or more of contrast, and about 22 dB with noise added at 15 dB SNR.
 NOISY_BELOW_DB = 25
 LEAST_SPEECH_S = 0.1
-UNSURE_BELOW = 0.7
+# The default model has about 0.93 on clean speech.
+UNSURE_BELOW = 0.85
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def measure_contrast_db(envelope: Envelope) -> float:
     return float(10 * np.log10(loud / quiet))
 
 
-def find_doubts(envelope: Envelope, recognised: Sequence[Interval], confidence: float) -> list[Doubt]:
+def find_doubts(envelope: Envelope, recognised: Sequence[Interval], confidence: float | None) -> list[Doubt]:
     """What is suspicious about a recording, gravest first."""
     speech_s = sum(end_s - start_s for start_s, end_s, label in recognised if label != "S")
     if speech_s < LEAST_SPEECH_S:
@@ -88,7 +89,7 @@ def find_doubts(envelope: Envelope, recognised: Sequence[Interval], confidence: 
     if contrast_db < NOISY_BELOW_DB:
         reason = f"Noisy: the loudest speech is only {contrast_db:.0f} dB above the background."
         doubts.append(Doubt(0.9 - 0.6 * contrast_db / NOISY_BELOW_DB, reason))
-    if confidence < UNSURE_BELOW:
+    if confidence is not None and confidence < UNSURE_BELOW:
         reason = f"The recogniser's confidence is low ({confidence:.2f})."
         doubts.append(Doubt(0.9 - 0.6 * confidence / UNSURE_BELOW, reason))
     return sorted(doubts, key=lambda doubt: -doubt.weight)

@@ -112,15 +112,18 @@ def count_pending(project: Project) -> int:
 def fingerprint(project: Project) -> str:
     """Changes whenever `load_segmented_recordings` would give something else."""
     rows = current_segmentations(project).order_by("recording_id")
-    return digest(list(rows.values_list("digest", "text_syllables", *_LABELS)))
+    return digest(list(rows.values_list("digest", "text_syllables", "recording__cut_from", *_LABELS)))
 
 
 def load_segmented_recordings(
     project: Project, sonorants: Sonorants = "V", recordings: QuerySet[Recording] | None = None
 ) -> Iterator[SegmentedRecording]:
-    """Every recording that has current segments, or those of them among `recordings`, by name."""
-    rows = current_segmentations(project).order_by("recording__name")
-    rows = rows if recordings is None else rows.filter(recording__in=recordings)
+    """Those of `recordings` that have current segments, by name.
+
+    By default all, except sentences cut from a longer recording: their speech would count twice.
+    """
+    recordings = project.recordings.filter(cut_from=None) if recordings is None else recordings
+    rows = current_segmentations(project).filter(recording__in=recordings).order_by("recording__name")
     columns = ("measured_v", "measured_c", "text_syllables", *_LABELS)
     for as_v, as_c, text_syllables, name, speaker, language, style, text_id in rows.values_list(
         *columns

@@ -45,7 +45,6 @@ def show(request: HttpRequest, project: Project, recording_id: int) -> HttpRespo
         "previous": neighbours.filter(name__lt=recording.name).order_by("name").last(),
         "next": neighbours.filter(name__gt=recording.name).order_by("name").first(),
         "chunk_length": CHUNK_LENGTH,
-        "file_stem": recording.name.rpartition("/")[2],
     }
     return render(request, "segmentation/recording.html", context)
 

@@ -137,7 +137,9 @@ function connectControls({ canvas, timeline }, player, editor) {
       const { command } = button.dataset;
       button.disabled = isOff[command] ?? (/^(label|restore)/.test(command) && !timeline.hasSelection);
     }
-    edges.forEach((field, edge) => (field.value = formatTime(timeline.selection[edge])));
+    edges.forEach((field, edge) => {
+      if (field !== document.activeElement) field.value = formatTime(timeline.selection[edge]);
+    });
     const description = describeSelection(timeline);
     if (part("selection").textContent !== description) part("selection").textContent = description;
     part("play").textContent = player.isPlaying ? "Stop" : "Play";
