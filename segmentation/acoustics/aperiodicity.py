@@ -1,71 +1,83 @@
 """Aperiodicity: how badly the waveform matches itself at the best delay between 2 and 20 ms.
 
 Trying every delay at every sample is slow. A Gaussian window scores all delays at once by FFT,
-and the definition is then evaluated exactly at the most promising few.
+and the definition is then evaluated exactly at the most promising two. The window misleads
+next to an abrupt onset, so there, and at the ends of the recording, every delay is tried.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from segmentation.acoustics.frames import HOP, RATE_HZ, Floats, cut_frames, smoothing_weights
+from segmentation.acoustics.frames import HOP, RATE_HZ, Floats, cut_frames, padded_frames, smoothing_weights
 
 HALF_WIDTH_S = 0.02025
 _LAGS = np.arange(32, 321)
-_CANDIDATES = 3
-_RINGING = RATE_HZ // 5
+# Where estimate and definition differ by more than this factor, every lag is tried.
+_MOST_DISAGREEMENT = 1.5
+_BLOCK_FRAMES = 64
 # Rounding in the filters leaves about this share of the power in digital silence.
 _ROUNDING = 1e-13
 
 
-def _emphasise(samples: Floats) -> Floats:
+@lru_cache(maxsize=32)
+def _emphasis_response(size: int) -> np.ndarray:
     """A zero-phase high-pass at 50 Hz, then a causal first-order one at 500 Hz."""
-    from scipy.fft import irfft, next_fast_len, rfft
-
-    size = next_fast_len(len(samples) + _RINGING, real=True)
-    angle = np.linspace(0, 2 * np.pi * (size // 2) / size, size // 2 + 1)
-    ratio = np.square(np.square(np.square(angle * RATE_HZ / (2 * np.pi * 50))))
-    delay = np.cos(angle) - 1j * np.sin(angle)
+    frequency_hz = np.fft.rfftfreq(size, 1 / RATE_HZ)
+    ratio, delay = (frequency_hz / 50) ** 8, np.exp(-2j * np.pi * frequency_hz / RATE_HZ)
     pole = 1 / (1 + 2 * np.pi * 500 / RATE_HZ)
-    response = np.sqrt(ratio / (1 + ratio)) * pole * (1 - delay) / (1 - pole * delay)
-    emphasised = irfft(rfft(samples.astype(np.float64), size) * response, size)[: len(samples)]
-    # At a peak of 1 and with no dust, squares stay clear of denormal numbers whatever the gain.
-    emphasised /= np.abs(emphasised).max() or 1
-    return np.where(np.abs(emphasised) > 1e-12, emphasised, 0).astype(np.float32)
+    return np.sqrt(ratio / (1 + ratio)) * pole * (1 - delay) / (1 - pole * delay)
 
 
-@cache
-def _gaussian(half_width_s: float) -> tuple[Floats, int, np.ndarray, Floats]:
-    """The window, its FFT size and conjugate spectrum, and its overlap with itself at each lag.
-
-    The product of two copies a lag apart is a Gaussian about their middle, whatever the lag.
-    """
-    from scipy.fft import irfft, next_fast_len, rfft
-
-    reach = int(0.95 * (half_width_s * RATE_HZ + _LAGS[-1] / 2))
-    window = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (0.51 * half_width_s * RATE_HZ)) ** 2)
-    size = next_fast_len(len(window) + int(_LAGS[-1]), real=True)
-    spectrum = rfft(window, size)
-    overlap = irfft(np.abs(spectrum) ** 2, size)[_LAGS]
-    return window.astype(np.float32), size, spectrum.conj().astype(np.complex64), overlap.astype(np.float32)
-
-
-def _estimate_mismatch(signal: Floats, half_width_s: float) -> Floats:
-    """Half the mean squared difference (frames, lags) under the Gaussian window."""
+def _emphasise(samples: Floats) -> Floats:
     from scipy.fft import irfft, rfft
 
-    window, size, conjugate, overlap = _gaussian(half_width_s)
-    frames = cut_frames(signal, len(window))
-    windowed = np.zeros((len(frames), size), np.float32)
-    np.multiply(frames, window, out=windowed[:, : len(window)])
-    spectrum = rfft(windowed)
-    windowed[:, : len(window)] *= frames
-    energies = rfft(windowed)
-    energies *= conjugate
-    energies.real -= spectrum.real**2 + spectrum.imag**2
-    energies.imag = 0
-    return irfft(energies, size)[:, _LAGS[0] : _LAGS[-1] + 1] / overlap
+    size = padded_frames(len(samples)) * HOP
+    spectrum = rfft(samples.astype(np.float64), size)
+    spectrum *= _emphasis_response(size)
+    emphasised = irfft(spectrum, size)[: len(samples)]
+    # At a peak of 1 and with no dust, squares stay clear of denormal numbers whatever the gain.
+    emphasised /= np.abs(emphasised).max() or 1
+    return (emphasised * (np.abs(emphasised) > 1e-12)).astype(np.float32)
+
+
+class _GaussianSearch:
+    """Estimates the mismatch at every lag. Two copies of a Gaussian window, a lag apart, multiply to a
+    Gaussian about their middle, and one of this width is close to the raised cosine of the definition.
+    """
+
+    def __init__(self, half_width_s: float) -> None:
+        from scipy.fft import next_fast_len
+
+        reach = int(0.95 * (half_width_s * RATE_HZ + _LAGS[-1] / 2))
+        window = np.exp(-0.5 * (np.arange(-reach, reach + 1) / (0.51 * half_width_s * RATE_HZ)) ** 2)
+        # The window's tails are so low that the transform may wrap them round.
+        self._size = next_fast_len(int(1.09 * len(window)), real=True)
+        around = np.tile(np.pad(window, (0, self._size - len(window))), 2)
+        shifted = sliding_window_view(around, len(window))
+        pair_weights = window * (shifted[_LAGS] + shifted[self._size - _LAGS])
+        totals = pair_weights.sum(axis=1)
+        # The energy under those weights changes so smoothly with the lag that eight patterns describe it.
+        patterns = np.linalg.qr(pair_weights[:: len(_LAGS) // 7].T)[0]
+        self.window, self._patterns, self._mixtures, self._scales = (
+            values.astype(np.float32)
+            for values in (window, patterns, (pair_weights @ patterns).T / totals, 2 / totals)
+        )
+
+    def estimate(self, frames: Floats) -> Floats:
+        """Half the mean squared difference (frames, lags), for frames as long as the window."""
+        from scipy.fft import irfft, rfft
+
+        windowed = np.zeros((len(frames), self._size), np.float32)
+        np.multiply(frames, self.window, out=windowed[:, : len(self.window)])
+        spectrum = rfft(windowed)
+        spectrum *= spectrum.conj()
+        products = irfft(spectrum, self._size)[:, _LAGS[0] : _LAGS[-1] + 1]
+        return np.square(frames) @ self._patterns @ self._mixtures - products * self._scales
+
+
+_search = cache(_GaussianSearch)
 
 
 def _choose_period(mismatch: Floats, power: Floats) -> Floats:
@@ -75,6 +87,14 @@ def _choose_period(mismatch: Floats, power: Floats) -> Floats:
     return _LAGS[is_close.argmax(axis=1)] / RATE_HZ
 
 
+def _least_mismatch(stretches: Floats, centres: np.ndarray, lags: np.ndarray, weights: Floats) -> Floats:
+    """Half the least weighted mean squared difference (frames,) over lags (frames, any), by the definition."""
+    later = centres[:, None] + lags // 2
+    difference = stretches[later]
+    difference -= stretches[later - lags]
+    return (np.square(difference, out=difference) @ weights[:, :, None]).min(axis=(1, 2)) / 2
+
+
 def measure_aperiodicity(samples: Floats, half_width_s: float = HALF_WIDTH_S) -> Floats:
     """(frames, 2) for 16 kHz samples: the aperiodicity, and the period in seconds.
 
@@ -82,23 +102,31 @@ def measure_aperiodicity(samples: Floats, half_width_s: float = HALF_WIDTH_S) ->
     The period means little where the aperiodicity is high.
     """
     signal = _emphasise(samples)
-    weights = smoothing_weights(half_width_s * RATE_HZ).astype(np.float32)
-    weights = cut_frames(np.ones_like(signal), len(weights)) * (weights / weights.sum())
-    power = np.einsum("ij,ij->i", cut_frames(signal**2, weights.shape[1]), weights)
-    mismatch = _estimate_mismatch(signal, half_width_s)
-    period_s = _choose_period(mismatch, power)
-
-    longest = int(_LAGS[-1])
-    stretches = sliding_window_view(np.pad(signal, weights.shape[1] // 2 + longest), weights.shape[1])
-    frames = np.arange(len(power))
-    least = np.full(len(power), np.inf, np.float32)
-    for _ in range(_CANDIDATES):
-        best = mismatch.argmin(axis=1)
-        mismatch[frames, best] = np.inf
-        later = frames * HOP + longest + _LAGS[best] // 2
-        difference = stretches[later]
-        difference -= stretches[later - _LAGS[best]]
-        least = np.minimum(least, np.einsum("ij,ij,ij->i", difference, difference, weights))
+    kernel = smoothing_weights(half_width_s * RATE_HZ).astype(np.float32)
+    kernel /= kernel.sum()
+    is_inside = cut_frames(np.ones_like(signal), len(kernel))
+    power = np.einsum("ij,j->i", cut_frames(signal**2, len(kernel)), kernel)
     is_heard = power > _ROUNDING * power.max()
-    squared = np.divide(least, 2 * power, out=np.ones_like(power), where=is_heard)
+    is_cut = (is_inside[:, 0] == 0) | (is_inside[:, -1] == 0)
+    windows = cut_frames(signal, len(_search(half_width_s).window))
+    stretches = sliding_window_view(np.pad(signal, len(kernel) // 2 + _LAGS[-1]), len(kernel))
+    centres = np.arange(len(power)) * HOP + _LAGS[-1]
+
+    least, estimate, period_s = np.empty((3, len(power)), np.float32)
+    # A block at a time, so that the transforms stay in the processor's cache.
+    for start in range(0, len(power), _BLOCK_FRAMES):
+        block = slice(start, start + _BLOCK_FRAMES)
+        mismatch = _search(half_width_s).estimate(windows[block])
+        estimate[block], period_s[block] = mismatch.min(axis=1), _choose_period(mismatch, power[block])
+        best = mismatch.argmin(axis=1)
+        mismatch[np.arange(len(best)), best] = np.inf
+        lags = _LAGS[np.column_stack([best, mismatch.argmin(axis=1)])]
+        least[block] = _least_mismatch(stretches, centres[block], lags, is_inside[block] * kernel)
+    is_doubtful = (
+        np.maximum(estimate, least) > _MOST_DISAGREEMENT * np.minimum(estimate, least) + 0.02 * power
+    )
+    for frame in np.flatnonzero(is_heard & (is_doubtful | is_cut)):
+        one = slice(frame, frame + 1)
+        least[one] = _least_mismatch(stretches, centres[one], _LAGS[None], is_inside[one] * kernel)
+    squared = np.divide(least, power, out=np.ones_like(power), where=is_heard)
     return np.column_stack([np.sqrt(squared), period_s])

@@ -21,7 +21,9 @@ FrameMeasure = Callable[[Floats], Floats]
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_CHUNK = 800 * HOP
+_RINGING_FRAMES = 16
+# With its margins and the ringing, a chunk fills a transform of 640 frames.
+_CHUNK = 584 * HOP
 # Longer than any filter rings: the slowest, the 50 Hz high-pass, is down by 200 dB here.
 _MARGIN = 20 * HOP
 
@@ -43,6 +45,16 @@ def cut_frames(signal: Floats, length: int, hop: int = HOP) -> Floats:
     padded = np.zeros((*signal.shape[:-1], size + length), signal.dtype)
     padded[..., before : before + size] = signal
     return sliding_window_view(padded, length, axis=-1)[..., : size // hop * hop : hop, :]
+
+
+def padded_frames(sample_count: int) -> int:
+    """A number of frames that holds the samples and a filter's ringing, and is quick to transform.
+
+    There are only five such numbers in an octave, so that filters' responses can be cached.
+    """
+    frames = -(-sample_count // HOP) + _RINGING_FRAMES
+    unit = 2 ** (frames.bit_length() - 4)
+    return unit * next(multiple for multiple in (9, 10, 12, 14, 16) if unit * multiple >= frames)
 
 
 def smooth(signal: Floats, half_width_s: float, rate_hz: int = RATE_HZ) -> Floats:

@@ -6,6 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from segmentation.acoustics.frames import HOP, RATE_HZ, Floats, raised_cosine
 
 _LENGTH = 768
+# Few enough for the transforms to stay in the processor's cache.
+_BLOCK_FRAMES = 64
 # 6000 units of 16-bit audio stand for 68 dB SPL.
 _WINDOW = (raised_cosine(_LENGTH) / np.linalg.norm(raised_cosine(_LENGTH)) * 32768 / 6000).astype(np.float32)
 _SENSITIVITY = (0.729, 1.33, 2.28, 2.92, 3.65, 4.47, 5.40, 6.40, 7.48, 8.64, 8.64, 8.64)
@@ -36,7 +38,13 @@ def measure_loudness(samples: Floats) -> Floats:
     frames = len(samples) // HOP
     samples = np.pad(samples, (0, max(_LENGTH - len(samples), 0)))
     starts = np.clip(np.arange(frames) * HOP - _LENGTH // 2, 0, len(samples) - _LENGTH)
-    parts = rfft(sliding_window_view(samples, _LENGTH)[starts] * _WINDOW, 2 * _LENGTH).view(samples.dtype)
-    bands = _GAINS * np.cbrt(np.square(parts, out=parts) @ _BAND_WEIGHTS)
+    stretches, powers = sliding_window_view(samples, _LENGTH), []
+    padded = np.zeros((_BLOCK_FRAMES, 2 * _LENGTH), np.float32)
+    for first in range(0, frames, _BLOCK_FRAMES):
+        block = starts[first : first + _BLOCK_FRAMES]
+        np.multiply(stretches[block], _WINDOW, out=padded[: len(block), :_LENGTH])
+        parts = rfft(padded[: len(block)]).view(np.float32)
+        powers.append(np.square(parts, out=parts) @ _BAND_WEIGHTS)
+    bands = _GAINS * np.cbrt(np.concatenate(powers))
     loudest = bands.max(axis=1)
     return loudest + _SHARE_OF_OTHER_BANDS * (2 * bands.sum(axis=1) - loudest)

@@ -10,6 +10,7 @@ from segmentation.acoustics.frames import (
     RATE_HZ,
     Floats,
     convolve_frames,
+    padded_frames,
     raised_cosine,
     smooth,
     typical_level,
@@ -19,7 +20,6 @@ COMPRESSION = 0.666
 SMOOTHING_S = 0.01
 # The mean over one cycle of a rectified, compressed sine of amplitude 1.
 _CYCLE_MEAN = gamma((COMPRESSION + 1) / 2) / gamma(COMPRESSION / 2 + 1) / (2 * np.sqrt(np.pi))
-_RINGING_FRAMES = 12
 
 
 def erb_hz(centre_hz: Floats) -> Floats:
@@ -49,19 +49,12 @@ def gammatone_response(frequency_hz: Floats, centre_hz: Floats) -> np.ndarray:
     return np.asarray(response / threshold.astype(np.float32))
 
 
-def padded_frames(sample_count: int) -> int:
-    """A number of frames that holds the samples and the filters' ringing, and is quick to transform."""
-    from scipy.fft import next_fast_len
-
-    return next_fast_len(-(-sample_count // HOP) + _RINGING_FRAMES, real=True)
-
-
 CENTRES_HZ = centre_frequencies_hz(100)
 # Samples a frame that hold each band's envelope. High bands hear the first formant through their skirts.
-_ENVELOPE_HOPS = np.array([8, 16, 32, 64, 80])[np.searchsorted([400, 1100, 2200, 4000], CENTRES_HZ)]
+_ENVELOPE_HOPS = np.array([5, 10, 20, 40])[np.searchsorted([500, 1300, 2900], CENTRES_HZ)]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _band_groups(frames: int) -> list[tuple[int, np.ndarray, np.ndarray]]:
     """For the bands of each envelope rate: that rate, each band's first bin, and its response from there."""
     groups = []

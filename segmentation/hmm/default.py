@@ -28,7 +28,7 @@ from segmentation.hmm.viterbi import Chain, best_path
 
 # What the log odds of an onset add to a path. Chosen on speakers held out of training.
 _ONSET_WEIGHT = 1.0
-_ONSET_BONUS = 0.0
+_ONSET_BONUS = 1.0
 _STRETCH_FRAMES = 1600
 
 _MEMBERS = np.array([BROAD_CLASSES[name] == CLASSES for name in PHONE_CLASSES], np.float32)

@@ -11,6 +11,7 @@ from segmentation.acoustics.frames import (
     HOP,
     Floats,
     convolve_frames,
+    padded_frames,
     raised_cosine,
     smooth,
 )
@@ -25,7 +26,6 @@ from segmentation.acoustics.spectrum import (
     gammatone_response,
     is_component,
     local_normaliser,
-    padded_frames,
 )
 
 FEATURES = 41
