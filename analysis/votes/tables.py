@@ -1,7 +1,7 @@
 """Votes and results as CSV. Text that a spreadsheet would run as a formula stays text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from analysis.votes.reading.long_table import DERIVED_COLUMNS, OPTIONAL_COLUMNS,
 from workspace.spreadsheets import write_csv
 
 Facts = Mapping[str, Mapping[str, object]]  # Column -> item or listener -> value.
+
+Values = TypeVar("Values")
 
 _VOTE_CELLS = ["none,0,0", "maybe,1,0", "sure,1,1"]
 _SLOTS_AT_ONCE = 100
@@ -25,7 +27,8 @@ def _cells(*values: object) -> str:
     )
 
 
-def _rename_clashes(facts: Facts, taken: Sequence[str]) -> Facts:
+def rename_clashes(facts: Mapping[str, Values], taken: Sequence[str]) -> dict[str, Values]:
+    """A researcher can call a question anything, even what another column is called."""
     return {
         f"{name} (answer)" if name.casefold() in taken else name: values for name, values in facts.items()
     }
@@ -35,7 +38,7 @@ def write_votes(panel: Panel, item_facts: Facts | None = None) -> Iterator[bytes
     """The long table, in pieces: a row per vote, as `lme4` wants it and `read_votes` reads it."""
     matrix, item_facts = panel.matrix, item_facts or {}
     taken = [*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS, *DERIVED_COLUMNS, *item_facts]
-    answers = _rename_clashes(panel.questionnaire, taken)
+    answers = rename_clashes(panel.questionnaire, taken)
     yield write_csv(
         [
             "item",
@@ -79,7 +82,7 @@ def write_rows(rows: Sequence[Mapping[str, Any]]) -> bytes:
 
 def write_listeners(rows: Sequence[Mapping[str, Any]], facts: Facts) -> bytes:
     """`by_listener`, with a column for each other thing that is known of listeners."""
-    facts = _rename_clashes(facts, list(rows[0]) if rows else [])
+    facts = rename_clashes(facts, list(rows[0]) if rows else [])
     return write_rows(
         [{**row, **{name: values.get(row["listener"]) for name, values in facts.items()}} for row in rows]
     )

@@ -1,0 +1,144 @@
+"""Collecting from the database what the analysis of a study needs, and the facts of the paper's Table 1."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import groupby, pairwise
+from operator import itemgetter
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from analysis.consensus.models import VoteImport
+from analysis.votes import Layer, Panel
+from analysis.votes.panel import ItemWord
+from analysis.votes.reading.building import sort_names
+from corpus.models import Recording
+from listening import panels
+from listening.models import Answer, Item, Participant, Study, TrialKind
+from segmentation.store import load_word_times
+
+SITTING_GAP = timedelta(minutes=30)
+
+Record = dict[str, Any]
+
+
+def select_recordings(study: Study) -> QuerySet[Recording]:
+    return Recording.objects.filter(study_items__study=study, study_items__role=Item.Role.TEST)
+
+
+def describe_items(study: Study) -> list[Record]:
+    """The test items. `times` is a start and an end for each word, or None."""
+    recordings = select_recordings(study).defer("tiers").in_bulk()
+    word_times = load_word_times(recordings.values())
+    word_counts = VoteImport.objects.filter(study=study).values_list("word_counts", flat=True).first() or {}
+    described = []
+    for item in study.test_items:
+        recording, times = recordings.get(item.recording_id), word_times.get(item.recording_id or 0)
+        # The item is frozen, but its recording may since have got other audio or other words.
+        is_same = recording and (recording.audio_sha256, recording.words) == (item.audio_sha256, item.words)
+        described.append(
+            {
+                "id": item.pk,
+                "name": item.name,
+                "speaker": item.speaker,
+                "language": item.language,
+                "words": item.words,
+                "word_count": max(word_counts.get(item.name, 0), item.word_count),
+                "duration_s": item.duration_s,
+                "has_audio": bool(item.audio),
+                "times": np.c_[times.start_s, times.end_s].tolist()
+                if is_same and times and times.fits
+                else None,
+            }
+        )
+    return described
+
+
+def _find_pauses(study: Study, items: Sequence[Record]) -> dict[ItemWord, float]:
+    if imported := VoteImport.objects.filter(study=study).first():
+        return {(item, index): pause_s for item, index, pause_s in imported.pauses_s}
+    return {
+        (item["name"], index): round(max(next_start_s - end_s, 0.0), 6)
+        for item in items
+        for index, ((_, end_s), (next_start_s, _)) in enumerate(pairwise(item["times"] or []))
+    }
+
+
+def gather_panel(
+    study: Study, layer: str, participants: Sequence[Participant], items: Sequence[Record]
+) -> Panel:
+    """In the order in which `read_votes` would give it, so that an archive repeats every seeded figure."""
+    by_code = {participant.code: participant for participant in participants}
+    matrix = panels.load_panel(
+        study, layer, [by_code[code] for code in sort_names(by_code)]
+    ).without_unanswered()
+    answers: dict[str, dict[str, str]] = defaultdict(dict)
+    for code in matrix.listeners:
+        for question, answer in by_code[code].questionnaire.items():
+            answers[question][code] = str(answer)
+    pauses_s = _find_pauses(study, items)
+    return Panel(
+        matrix,
+        Layer(layer),
+        {slot[:2]: pauses_s[slot[:2]] for slot in matrix.slots if slot[:2] in pauses_s},
+        {item["name"]: item["word_count"] for item in items},
+        dict(sorted(answers.items())),
+    )
+
+
+def measure_effort(study: Study, participants: Sequence[Participant]) -> dict[str, dict[str, float]]:
+    """`minutes`, `plays_per_sentence` and `sittings`, each by listener. Imported votes have none of them."""
+    codes = {participant.pk: participant.code for participant in participants}
+    answers = Answer.objects.filter(participant__study=study, received_at__isnull=False)
+    rows = answers.order_by("participant_id", "position").values_list(
+        "participant_id", "kind", "plays", "time_ms", "received_at"
+    )
+    longest_ms = SITTING_GAP.total_seconds() * 1000  # A page left open overnight is no time spent.
+    effort: dict[str, dict[str, float]] = defaultdict(dict)
+    for participant_id, own in groupby(rows.iterator(5000), itemgetter(0)):
+        if code := codes.get(participant_id):
+            _, kinds, plays, times_ms, moments = zip(*own, strict=True)
+            effort["minutes"][code] = round(sum(min(ms or 0, longest_ms) for ms in times_ms) / 60_000, 2)
+            effort["sittings"][code] = 1 + sum(b - a > SITTING_GAP for a, b in pairwise(sorted(moments)))
+            if tested := [
+                count or 0 for kind, count in zip(kinds, plays, strict=True) if kind == TrialKind.TEST
+            ]:
+                effort["plays_per_sentence"][code] = round(fmean(tested), 3)
+    return effort
+
+
+def describe_test(
+    panel: Panel,
+    participants: Sequence[Participant],
+    items: Sequence[Record],
+    effort: dict[str, dict[str, float]],
+) -> Record:
+    """Table 1, over the listeners and items of the panel. The means are over those who finished."""
+    listeners = {*panel.matrix.listeners}
+    counted = [participant for participant in participants if participant.code in listeners]
+    finished = [person.code for person in counted if person.status == Participant.Status.FINISHED]
+    education = panel.questionnaire.get("phonetic_education")
+    durations_s = [item["duration_s"] for item in items]
+
+    def mean(name: str) -> float | None:
+        values = [effort[name][code] for code in finished if code in effort.get(name, {})]
+        return fmean(values) if values else None
+
+    return {
+        "finished": len(finished),
+        "unfinished": len(counted) - len(finished),
+        "excluded": sum(person.use_in_analysis is False for person in counted),
+        "simulated": sum(person.source == Participant.Source.SIMULATED for person in counted),
+        "phonetic_education": [answer.casefold() for answer in education.values()].count("yes")
+        if education
+        else None,
+        "minutes": mean("minutes"),
+        "plays_per_sentence": mean("plays_per_sentence"),
+        "sittings": mean("sittings"),
+        "sentences": len(items),
+        "words": sum(item["word_count"] for item in items),
+        "speech_s": sum(durations_s) if durations_s and None not in durations_s else None,
+    }

@@ -1,0 +1,124 @@
+import csv
+import io
+import json
+import re
+import zipfile
+from dataclasses import replace
+
+import parselmouth
+import pytest
+from click.testing import CliRunner
+from parselmouth.praat import call
+
+from analysis.consensus.options import change_options
+from juncture.cli import main
+from listening.matrix import Slot
+from listening.panels import create_imported_study
+from tests.analysis.consensus.studies import add_listeners, address, give_word_times, heard_study
+from tests.analysis.votes.panels import matrix_of
+
+
+def rows_of(response):
+    return list(csv.DictReader(response.getvalue().decode("utf-8-sig").splitlines()))
+
+
+def test_the_long_table_has_the_counted_votes_and_no_platform_id(project, computed):
+    study = heard_study(project)
+    study.participants.update(platform_id="5f3prolific")
+    study.participants.filter(code="S006").update(use_in_analysis=False)
+    rows = rows_of(computed(study, "votes.csv"))
+    stored = study.participants.get(code="S001").answers.get(item__name="s002").boundary_marks
+    own = [row for row in rows if (row["listener"], row["item"]) == ("S001", "s002")]
+    assert [row["vote"] for row in own] == [("none", "maybe", "sure")[int(mark)] for mark in stored]
+    assert [row["marked"] for row in own] == [str(int(mark != "0")) for mark in stored]
+    assert (len(rows), own[0]["word"], own[0]["phonetic_education"]) == (5 * 48, "Sentence", "yes")
+    everyone = rows_of(computed(study, "all-votes.csv"))
+    assert {row["listener"] for row in everyone if row["excluded"] == "1"} == {"S006"}
+    assert "5f3prolific" not in str([rows, everyone, rows_of(computed(study, "listeners.csv"))])
+
+
+def test_no_table_holds_a_formula(project, computed):
+    matrix = matrix_of(["20", "20", "22"])
+    matrix = replace(
+        matrix, listeners=("=a", "+b", "@c"), slots=(Slot("=s", 0, "-ish"), Slot("=s", 1, "=1+1"))
+    )
+    study = create_imported_study(project, "Pilot", {"boundary": matrix})
+    study.participants.update(questionnaire={"=question": "=answer", "vote": "@x"})
+    for name in ("votes.csv", "all-votes.csv", "words.csv", "listeners.csv", "pairs.csv"):
+        cells = [cell for row in rows_of(computed(study, name)) for pair in row.items() for cell in pair]
+        assert [cell for cell in cells if re.match(r"[=+@]|-\D", cell)] == []
+        assert any(cell.startswith("'=") for cell in cells)
+
+
+def test_an_out_of_date_result_is_not_handed_out_unawares(project, owner_client, computed):
+    study = heard_study(project)
+    computed(study)
+    add_listeners(study, 1, first=20)
+    refused = owner_client.get(address(study, "listeners.csv"), follow=True)
+    assert "the files hold the earlier results" in refused.text
+    assert len(rows_of(owner_client.get(address(study, "listeners.csv", stale="")))) == 6
+
+
+def test_textgrids_open_in_praat_with_boundaries_at_the_ends_of_words(project, computed, tmp_path):
+    study = heard_study(project, task="both")
+    give_word_times(study)
+    project.recordings.filter(name="s007").update(word_times=None)
+    archive = zipfile.ZipFile(io.BytesIO(computed(study, "textgrids.zip").getvalue()))
+    assert archive.namelist()[-2:] == ["s006.TextGrid", "evenly-spaced-words/s007.TextGrid"]
+    words = computed(study).context["figures"]["words"]
+    item = next(word["item"] for word in words if word["em"])
+    grid = parselmouth.read(archive.extract(f"{item}.TextGrid", tmp_path))
+    assert [call(grid, "Get tier name", tier) for tier in (1, 3, 7)] == [
+        "words",
+        "boundary em",
+        "prominence em",
+    ]
+    found_s = [
+        call(grid, "Get time of point", 3, n + 1) for n in range(call(grid, "Get number of points", 3))
+    ]
+    times = project.recordings.get(name=item).word_times
+    assert found_s == pytest.approx(
+        [times[w["word_index"]][1] for w in words if w["item"] == item and w["em"]]
+    )
+
+
+def test_textgrid_names_stay_inside_the_zip_and_apart(project, computed):
+    slots = tuple(Slot(name, 0, "so") for name in ("../../x", "/a:b", "/A?b"))
+    study = create_imported_study(
+        project, "Pilot", {"boundary": replace(matrix_of(["200"] * 3), slots=slots)}
+    )
+    names = zipfile.ZipFile(io.BytesIO(computed(study, "textgrids.zip").getvalue())).namelist()
+    assert names[:2] == ["evenly-spaced-words/_/_/x.TextGrid", "evenly-spaced-words/_/a_b.TextGrid"]
+    assert len({name.casefold() for name in names}) == 3
+
+
+def test_the_command_repeats_every_figure_from_the_archive(project, owner, computed, tmp_path):
+    study = heard_study(project, listeners=9, task="both")
+    give_word_times(study)
+    study.participants.get(code="S001").answers.filter(item__name__in=["s000", "s004"]).delete()
+    study.participants.filter(code="S009").update(use_in_analysis=False)
+    change_options(study, owner, maybe="level", threshold=0.4, weighting="own", weights={"S002": 3}, seed=7)
+    (path := tmp_path / "archive.zip").write_bytes(computed(study, "archive.zip").getvalue())
+    for result in study.results.all():
+        run = CliRunner().invoke(main, ["consensus", str(path), "--layer", result.layer, "--json"])
+        repeated = json.loads(run.stdout)
+        assert result.figures.keys() - repeated.keys() == {"test", "effort", "questionnaire"}
+        for key in result.figures.keys() & repeated.keys():
+            assert repeated[key] == result.figures[key], key
+        assert repeated["groups"]["phonetic_education"]
+        assert repeated["warnings"] == []
+
+
+def test_the_methods_paragraph_has_this_studys_numbers(project, computed):
+    study = heard_study(project, listeners=7, max_plays=2)
+    study.participants.filter(code="S007").update(use_in_analysis=False)
+    report, figures = computed(study, "report.html").text, study.results.get().figures
+    for phrase in [
+        "6 simulated listeners",
+        "8 items (56 words, 2 s of speech)",
+        "played each 1 to 2 times",
+        "We excluded 1 listener",
+        f"marked {figures['marked']['majority']} of the 48 possible",
+        f"Fleiss’ kappa was {figures['fleiss_kappa']:.2f} (95% CI",
+    ]:
+        assert phrase in report
