@@ -65,7 +65,7 @@ def _load_site(target: str) -> Any:
     from django.utils.module_loading import import_string
 
     end_with_parent()
-    application = import_string(target.replace(":", "."))
+    application = import_string(target)
     _ = get_resolver().url_patterns  # Import the views now, so that the first visitor does not wait.
     return application
 

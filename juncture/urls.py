@@ -15,6 +15,7 @@ APPS = [
 
 urlpatterns = [
     path("projects/<int:project_id>/", overview.show_overview, name="overview"),
+    path("projects/<int:project_id>/erase/", overview.erase, name="erase_project"),
     *(path("", include(f"{app}.urls")) for app in APPS),
     *(path("api/", include(f"{app}.api")) for app in APPS),
 ]

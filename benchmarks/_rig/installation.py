@@ -49,11 +49,11 @@ class Installation:
         self._processes.append(process)
         return process
 
-    def serve(self, *options: str, **environment: str) -> dict[str, str]:
+    def serve(self, *options: str, program: list[str] = JUNCTURE, **environment: str) -> dict[str, str]:
         """Start the server. Returns the links that it prints, by their labels."""
         (self.folder / "log").touch()
         known = len(self.log)
-        self.server = self.start(*JUNCTURE, "serve", "--port", self.port, *options, **environment)
+        self.server = self.start(*program, "serve", "--port", self.port, *options, **environment)
         wait_until(
             lambda: "is running at" in self.log[known:] or self.server.poll() is not None, "the server"
         )

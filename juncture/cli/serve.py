@@ -40,7 +40,7 @@ def command(demo: bool, port: int, public_url: str | None, host: str | None, dat
     processes.prepare_children()
     queues = [] if settings.REDIS_URL else ["quick", *["long"] * min(os.cpu_count() or 1, 8)]
     with processes.Supervisor([partial(processes.run_local_worker, queue) for queue in queues]):
-        processes.serve_site("juncture.wsgi:application", host, port)
+        processes.serve_site(settings.WSGI_APPLICATION, host, port)
 
 
 def _check_port(host: str, port: int) -> int:
@@ -58,16 +58,17 @@ def _check_port(host: str, port: int) -> int:
 
 def _greeting(address: str, with_demo: bool) -> list[str]:
     from django.conf import settings
+    from django.urls import reverse
 
     from workspace.accounts import Purpose, create_link, first_researcher, needs_first_account
 
     lines = [f"Juncture is running at {address}/ (Ctrl-C stops it)", f"Data folder: {settings.DATA_FOLDER}"]
     if with_demo:
-        from juncture.demo import prepare_demo
+        from juncture.demo.project import prepare_demo
 
-        project, study_path = prepare_demo(first_researcher())
-        lines.append(f"Sign in: {address}{create_link(Purpose.SIGN_IN, first_researcher(), project)}")
-        lines.append(f"Listening test: {address}{study_path}")
+        study = prepare_demo(first_researcher())
+        lines.append(f"Sign in: {address}{create_link(Purpose.SIGN_IN, first_researcher(), study.project)}")
+        lines.append(f"Listening test: {address}{reverse('listening:enter', args=[study.slug])}")
     elif needs_first_account():
         lines.append(f"Create the first account: {address}{create_link(Purpose.FIRST_ACCOUNT)}")
     return lines

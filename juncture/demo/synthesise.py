@@ -14,6 +14,8 @@ import soxr
 from huggingface_hub import hf_hub_download
 from piper_tts import PiperVoice
 
+from juncture.demo import CORPUS
+
 VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 RATE_HZ = 24_000
 MARGIN = np.zeros(RATE_HZ // 5, np.float32)
@@ -32,4 +34,4 @@ def synthesise(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    synthesise(Path(__file__).parent / "corpus")
+    synthesise(CORPUS)
