@@ -24,7 +24,7 @@ from analysis.rhythm.selection import (
     measure_duration_s,
     select_group,
 )
-from analysis.rhythm.settings import Group, Settings, name_group
+from analysis.rhythm.settings import GROUP_FIELDS, Group, Settings, check_pairs, name_group
 from analysis.rhythm.stream import join_segments, standardise
 from analysis.rhythm.summary import average_regressions, write_findings
 from workspace.errors import InputError
@@ -117,15 +117,7 @@ def _fit_group(
 def _choose_pairs(
     recordings: Recordings, groups: list[Group], settings: Settings
 ) -> Sequence[tuple[Group, Group]]:
-    for first, second in settings.compare:
-        for group in (first, second):
-            if not select_group(recordings, group):
-                raise InputError(f"There is no recording in “{name_group(group)}” to compare.")
-        if select_group(select_group(recordings, first), second):
-            raise InputError(
-                f"“{name_group(first)}” and “{name_group(second)}” have recordings in common. "
-                "Compare groups that do not overlap."
-            )
+    check_pairs(settings.compare, [{field: getattr(r, field) for field in GROUP_FIELDS} for r in recordings])
     pairs = list(itertools.combinations(groups, 2))
     if len(pairs) > 1:
         pairs = [(first, second) for first, second in pairs if len(first.items() - second.items()) == 1]

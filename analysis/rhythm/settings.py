@@ -1,5 +1,6 @@
 """What a rhythm analysis can be asked to do. Importing this needs nothing but the standard library."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workspace.errors import InputError
@@ -43,7 +44,20 @@ class Settings:
             raise InputError(f"Take between {HELD_OUT_RESAMPLES:,} and {MAX_RESAMPLES:,} resamples.")
 
 
+def check_pairs(pairs: Iterable[tuple[Group, Group]], labels: Sequence[Group]) -> None:
+    """Refuse to compare groups that are empty or overlap. `labels` are those that the recordings have."""
+    for pair in pairs:
+        members = [{n for n, each in enumerate(labels) if group.items() <= each.items()} for group in pair]
+        names = [f"“{name_group(group)}”" for group in pair]
+        if not all(members):
+            raise InputError(f"There is no recording in {names[bool(members[0])]} to compare.")
+        if members[0] & members[1]:
+            raise InputError(
+                f"{' and '.join(names)} have recordings in common. Compare groups that do not overlap."
+            )
+
+
 def name_group(group: Group) -> str:
     """A group as people read it: "eng, verse"."""
     labels = [group[field] or f"unknown {field}" for field in GROUP_FIELDS if field in group]
-    return ", ".join(labels) if any(group.values()) or len(group) == 1 else "unlabelled" if group else "all"
+    return ", ".join(labels) or "all recordings"

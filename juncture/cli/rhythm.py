@@ -7,6 +7,7 @@ import click
 
 from analysis.rhythm.settings import HELD_OUT_RESAMPLES, METHODS, Settings
 from juncture.cli.output import json_option, print_json, progress_bar, warn
+from workspace.errors import InputError
 
 if TYPE_CHECKING:
     from segmentation.table import SegmentedRecording
@@ -112,6 +113,18 @@ def _read(source: Path, model: str) -> list["SegmentedRecording"]:
         from segmentation.table_reader import read_segments_csv
 
         return read_segments_csv(source.read_bytes(), str(source))
-    from juncture.cli.segment import segment_recordings
+    from segmentation.pipeline import segment_corpus
 
-    return list(segment_recordings(source, model))
+    from corpus.formats.collection import open_corpus
+    from segmentation.hmm import load_model
+
+    segmenter = load_model(model)
+    with open_corpus(source) as entries, progress_bar("Segmenting") as on_progress:
+        outcomes = list(segment_corpus(entries, segmenter, on_progress=on_progress))
+        warnings = [*entries.warnings, *(warning for outcome in outcomes for warning in outcome.warnings)]
+    errors = [outcome.error for outcome in outcomes if not outcome.recording]
+    if len(errors) == len(outcomes):
+        raise InputError("\n".join(errors) or f"{source} holds no recordings.")
+    for warning in warnings + [f"{error} It is left out." for error in errors]:
+        warn(warning)
+    return [outcome.recording for outcome in outcomes if outcome.recording]

@@ -1,0 +1,1 @@
+"""A result's charts, as Plotly figures in plain data."""
