@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
-from analysis.labelling import edges
+from django.db.models import QuerySet
+
 from analysis.rhythm.settings import GROUP_FIELDS, Group
 from analysis.rhythm_runs.models import Run
+from corpus.models import Recording
 from segmentation import store
 from workspace.models import Project
 
@@ -16,38 +18,34 @@ _SEGMENTERS = {
 }
 
 
+def whole_recordings(project: Project) -> QuerySet[Recording]:
+    """Without the sentences cut from longer recordings, whose speech would count twice."""
+    return project.recordings.filter(cut_from=None)
+
+
 def list_labels(project: Project) -> list[Group]:
     """Each combination of language, style and speaker that the project's recordings have."""
-    rows = project.recordings.order_by(*GROUP_FIELDS).values_list(*GROUP_FIELDS).distinct()
+    rows = whole_recordings(project).order_by(*GROUP_FIELDS).values_list(*GROUP_FIELDS).distinct()
     return [dict(zip(GROUP_FIELDS, row, strict=True)) for row in rows]
 
 
 def list_edge_sources(project: Project) -> list[Run.Edges]:
-    available = edges.available_sources(project)
-    return [source for source in Run.Edges if source == Run.Edges.PAUSES or source in available]
+    return [Run.Edges.PAUSES]
 
 
 def load_phrase_edges(project: Project, source: str) -> dict[str, list[float]]:
     """The times of perceived boundaries, by recording name."""
-    if source == Run.Edges.PAUSES:
-        return {}
-    times_s = edges.perceived_edges(project, source)
-    return {name: times_s[pk] for pk, name in project.recordings.values_list("pk", "name") if pk in times_s}
+    return {}
 
 
 def fingerprint_inputs(project: Project, sources: Iterable[str]) -> dict[str, str]:
     """For each source of phrase edges, a digest of all that a run would read now."""
     wanted = set(sources)
     segments = store.fingerprint(project) if wanted else ""
-    return {
-        source: segments
-        if source == Run.Edges.PAUSES
-        else store.digest(segments, edges.edges_fingerprint(project, source))
-        for source in wanted
-    }
+    return dict.fromkeys(wanted, segments)
 
 
 def describe_segmenter(project: Project) -> str:
-    corrected = project.recordings.filter(corrections__isnull=False).distinct().count()
+    corrected = whole_recordings(project).filter(corrections__isnull=False).distinct().count()
     corrections = f", with manual corrections to {corrected:,} of them" if corrected else ""
     return _SEGMENTERS[store.find_segmenter(project).source] + corrections

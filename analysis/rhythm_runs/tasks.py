@@ -28,12 +28,13 @@ def analyse(job: Job, run_id: int) -> None:
 
     # Taken first, so that a change during the run shows as out of date.
     fingerprint = inputs.fingerprint_inputs(project, [run.phrase_edges])[run.phrase_edges]
-    recordings = list(store.load_segmented_recordings(project))
+    whole = inputs.whole_recordings(project)
+    recordings = list(store.load_segmented_recordings(project, recordings=whole))
     if not recordings:
         raise InputError("No recording has segments. The Segments page says why.")
     phrase_edges_s = inputs.load_phrase_edges(project, run.phrase_edges)
     result = analyse_rhythm(recordings, run.options, phrase_edges_s, job.report)
-    if missing := project.recordings.count() - len(recordings):
+    if missing := whole.count() - len(recordings):
         result["warnings"].append(f"Recordings left out because they have no segments: {missing:,}.")
     result["methods"] = write_methods(result, inputs.describe_segmenter(project), program_version())
     save_result(run, result, fingerprint)
