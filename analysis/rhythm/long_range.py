@@ -107,8 +107,9 @@ def claim_long_range(groups: Sequence[Sequence[Regression]]) -> None:
 
 
 def adjust_false_discovery(p: Floats) -> Floats:
-    """Benjamini and Hochberg's adjusted p."""
+    """Benjamini and Yekutieli's adjusted p, which holds however the tests depend on each other."""
+    ranks = np.arange(len(p), 0, -1)
     descending = np.argsort(-p)
     q = np.empty_like(p)
-    q[descending] = np.minimum.accumulate(p[descending] * len(p) / np.arange(len(p), 0, -1))
-    return q
+    q[descending] = np.minimum.accumulate(p[descending] * len(p) / ranks) * (1 / ranks).sum()
+    return np.minimum(q, 1)

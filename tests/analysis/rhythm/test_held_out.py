@@ -123,7 +123,7 @@ def test_the_design_effect_counts_how_often_rows_repeat():
 
 def test_false_discovery_adjustment_equals_statsmodels():
     p = np.random.default_rng(0).random(50) ** 3
-    np.testing.assert_allclose(adjust_false_discovery(p), multipletests(p, method="fdr_bh")[1])
+    np.testing.assert_allclose(adjust_false_discovery(p), multipletests(p, method="fdr_by")[1])
 
 
 def test_too_few_rows_say_how_much_more_speech_is_needed():

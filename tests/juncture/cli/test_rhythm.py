@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -67,6 +68,5 @@ def test_a_corpus_gives_what_its_table_of_segments_gives(shared, tmp_path):
     )
     assert direct["sonorants"] == through_table["sonorants"] == {"regressions": "V", "metrics": "C"}
     for key, part in (("r2_fit", "regressions"), ("npvi_v", "metrics"), ("percent_v", "metrics")):
-        assert [row[key] for row in direct[part]] == pytest.approx(
-            [row[key] for row in through_table[part]], rel=1e-4
-        )
+        ours, theirs = (np.array([row[key] for row in each[part]], float) for each in (direct, through_table))
+        np.testing.assert_allclose(ours, theirs, rtol=1e-4)
