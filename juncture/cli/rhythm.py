@@ -113,10 +113,9 @@ def _read(source: Path, model: str) -> list["SegmentedRecording"]:
         from segmentation.table_reader import read_segments_csv
 
         return read_segments_csv(source.read_bytes(), str(source))
-    from segmentation.pipeline import segment_corpus
-
     from corpus.formats.collection import open_corpus
     from segmentation.hmm import load_model
+    from segmentation.pipeline import segment_corpus
 
     segmenter = load_model(model)
     with open_corpus(source) as entries, progress_bar("Segmenting") as on_progress:
