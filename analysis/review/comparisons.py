@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from analysis import votes
+from analysis.consensus.options import find_options, select_counted
 from analysis.review.models import Comparison
 from analysis.votes import Settings
 from analysis.votes.arrays import Mask
@@ -21,31 +22,30 @@ from workspace.models import program_version
 CHANGES_LISTED = 40
 
 
-def load_settings(study: Study) -> Settings:
-    return Settings()
-
-
 def list_left_out(study: Study, participant: Participant | None) -> list[str]:
-    """The codes of the one participant or, for None, of everyone who is flagged and has finished."""
+    """The codes of the one participant or, for None, of everyone flagged whose votes could count."""
     if participant:
         return [participant.code]
-    finished = panels.select_participants(study, include_excluded=True)
-    return list(finished.filter(assessment__flagged_at__isnull=False).values_list("code", flat=True))
+    unfinished = find_options(study).include_unfinished
+    eligible = panels.select_participants(study, include_unfinished=unfinished, include_excluded=True)
+    return list(eligible.filter(assessment__flagged_at__isnull=False).values_list("code", flat=True))
 
 
 def fingerprint_comparison(study: Study, left_out: list[str]) -> str:
-    inputs = (panels.fingerprint(study), load_settings(study).to_json(), left_out, program_version())
+    options = find_options(study)
+    counted = list(select_counted(options).values_list("pk", flat=True))
+    inputs = (panels.fingerprint(study), counted, options.settings.to_json(), left_out, program_version())
     return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
 def store_comparison(study: Study, participant: Participant | None) -> None:
     """Analyse those whose votes count, with the listeners in question and without them."""
     left_out = list_left_out(study, participant)
-    fingerprint, settings = fingerprint_comparison(study, left_out), load_settings(study)
+    fingerprint, options = fingerprint_comparison(study, left_out), find_options(study)
     stored = Comparison.objects.filter(study=study, participant=participant)
     if stored.filter(fingerprint=fingerprint).exists():
         return
-    counted = panels.select_participants(study)
+    counted, settings = select_counted(options), options.settings
     people = list(study.participants.filter(Q(pk__in=counted) | Q(code__in=left_out)).only("study", "code"))
     layers = [
         compare_results(panels.load_panel(study, layer, people), left_out, settings)

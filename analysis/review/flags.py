@@ -14,7 +14,7 @@ from analysis.review.selections import Show, select_for_review
 from listening import panels
 from listening.models import Answer, Layer, Participant, Study
 from listening.screening import Check, Flag, screen_votes
-from listening.screening.behaviour import screen_behaviour
+from listening.screening.behaviour import TOO_FEW_REPEATS, screen_behaviour
 from listening.screening.entries import flag_shared_browsers, note_shared_networks
 from workspace.models import program_version
 
@@ -28,7 +28,7 @@ def fingerprint_evidence(study: Study) -> str:
     """Changes with whatever screening reads. Decisions are not among that, so they move no flag."""
     answers = Answer.objects.filter(participant__study=study).aggregate(Count("id"), Max("id"))
     standing = list(study.participants.values_list("id", "status", "headphones_passed", "browser_hash"))
-    evidence = (answers, standing, study.shared_computers, study.min_plays, program_version())
+    evidence = (answers, standing, study.shared_computers, _list_rules(study), program_version())
     return hashlib.sha256(repr(evidence).encode()).hexdigest()
 
 
@@ -44,6 +44,8 @@ def screen_study(study: Study, on_progress: Callable[[float], None] = lambda fra
         for person in participants
     }
     _assess_behaviour(study, participants, assessments)
+    if not study.shared_computers:
+        _assess_entries(study, assessments)
     for done, layer in enumerate(study.layers, 1):
         on_progress(done / (len(study.layers) + 1))
         _assess_votes(study, layer, participants, assessments)
@@ -56,7 +58,7 @@ def screen_study(study: Study, on_progress: Callable[[float], None] = lambda fra
             return
         _store(study, list(assessments.values()))
         run = {"fingerprint": fingerprint, "created_at": started_at, "program_version": program_version()}
-        ScreeningRun.objects.update_or_create(study=study, defaults=run)
+        ScreeningRun.objects.update_or_create(study=study, defaults=run | {"settings": _list_rules(study)})
 
 
 def forget_participant(study: Study, participant: Participant, **_: Any) -> None:
@@ -80,14 +82,31 @@ def _select_screened(study: Study) -> QuerySet[Participant]:
 def _assess_behaviour(
     study: Study, participants: list[Participant], assessments: dict[str, Assessment]
 ) -> None:
-    behaviours = load_behaviour(study, participants)
+    # The logs of someone who has finished never change, and reading them is half of a screening's time.
+    same_rules = ScreeningRun.objects.filter(
+        study=study, settings=_list_rules(study), program_version=program_version()
+    )
+    finished = Assessment.objects.filter(participant__study=study, had_finished=True)
+    known = finished.in_bulk() if same_rules.exists() else {}
+    behaviours = load_behaviour(study, [person for person in participants if person.pk not in known])
     for person in participants:
-        if person.pk in behaviours:
+        assessment = assessments[person.code]
+        if earlier := known.get(person.pk):
+            assessment.flags += [
+                flag for flag in earlier.flags if not flag["layer"] and flag["check"] != Check.ENTERED_TWICE
+            ]
+            assessment.notes += [note for note in earlier.notes if note == TOO_FEW_REPEATS]
+        elif person.pk in behaviours:
             flags, doubt = screen_behaviour(behaviours[person.pk])
-            assessments[person.code].flags += map(_describe, flags)
-            assessments[person.code].notes += [doubt] if doubt else []
-    if study.shared_computers or not behaviours:
-        return
+            assessment.flags += map(_describe, flags)
+            assessment.notes += [doubt] if doubt else []
+
+
+def _list_rules(study: Study) -> dict[str, int]:
+    return {"min_plays": study.min_plays}
+
+
+def _assess_entries(study: Study, assessments: dict[str, Assessment]) -> None:
     # An earlier entry counts even if it was screened out, which is a reason to try again.
     entries = list(study.participants.values_list("code", "browser_hash", "device_hash"))
     twice = flag_shared_browsers({code: browser for code, browser, _ in entries})

@@ -1,7 +1,5 @@
 """Gather what the server logged about each participant, in the form that the checks take."""
 
-from collections import defaultdict
-
 from django.db.models import F, Q
 
 from listening.models import Answer, Participant, Study, Trial, TrialKind
@@ -19,17 +17,17 @@ def load_behaviour(study: Study, participants: list[Participant]) -> dict[int, B
         if participant.source == Participant.Source.WEB
     }
     if behaviours:
-        # Somebody who began after the participants were listed is left for the next screening.
-        with_latecomers = defaultdict(Behaviour, behaviours)
-        _add_times(study, with_latecomers)
-        _add_checks(study, with_latecomers)
+        _add_times(study, behaviours)
+        _add_checks(study, behaviours)
     return behaviours
 
 
 def _add_times(study: Study, behaviours: dict[int, Behaviour]) -> None:
     durations_s = dict(study.items.values_list("id", "duration_s"))
     passes = len(study.layers)
-    answers = Answer.objects.filter(participant__study=study, received_at__isnull=False, trial__isnull=False)
+    answers = Answer.objects.filter(
+        participant__in=behaviours.keys(), received_at__isnull=False, trial__isnull=False
+    )
     for participant_id, item_id, kind, fetched_at, received_at in (
         answers.order_by("participant_id", "position")
         .values_list("participant_id", "item_id", "kind", "trial__audio_fetched_at", "received_at")
@@ -43,14 +41,16 @@ def _add_times(study: Study, behaviours: dict[int, Behaviour]) -> None:
 
 def _add_checks(study: Study, behaviours: dict[int, Behaviour]) -> None:
     marks = [f"{layer}_marks" for layer in study.layers]
-    attention = Trial.objects.filter(participant__study=study, kind=TrialKind.ATTENTION, answer__isnull=False)
+    attention = Trial.objects.filter(
+        participant__in=behaviours.keys(), kind=TrialKind.ATTENTION, answer__isnull=False
+    )
     for participant_id, asked, given in attention.values_list(
         "participant_id", "expected_marks", f"answer__{marks[0]}"
     ):
         behaviours[participant_id].attention.append((asked, given))
 
     first_time = Q(participant__answers__item=F("item"), participant__answers__kind=TrialKind.TEST)
-    repeats = Answer.objects.filter(first_time, participant__study=study, kind=TrialKind.REPEAT)
+    repeats = Answer.objects.filter(first_time, participant__in=behaviours.keys(), kind=TrialKind.REPEAT)
     earlier_marks = [f"participant__answers__{name}" for name in marks]
     for participant_id, *strings in repeats.values_list("participant_id", *earlier_marks, *marks):
         behaviours[participant_id].repeats += zip(strings[: len(marks)], strings[len(marks) :], strict=True)

@@ -11,7 +11,7 @@ from listening.screening import Check
 from workspace.models import StoredResult
 
 CHECK_TITLES = {
-    Check.UNRELATED: "Unrelated to the others",
+    Check.UNRELATED: "Unrelated",
     Check.MARKS_NOTHING: "Marks nothing",
     Check.MARKS_EVERYTHING: "Marks everything",
     Check.PERIODIC: "Periodic",

@@ -16,6 +16,7 @@ SOUND_KAPPA = 0.5
 INCONSISTENT_KAPPA = 0.2
 INCONSISTENT_EVIDENCE = 3.5
 FEW_REPEATED_SLOTS = 30
+TOO_FEW_REPEATS = "Too little evidence: too few words were repeated to judge consistency."
 
 
 class TrialLog(NamedTuple):
@@ -113,9 +114,9 @@ def _check_repeats(repeats: Sequence[tuple[str, str]]) -> tuple[Flag | None, str
         if kappa < INCONSISTENT_KAPPA and counts @ np.log(chance / sound) > INCONSISTENT_EVIDENCE:
             reason = (
                 f"Marks repeated recordings differently the second time: of {counts[1:].sum()} words marked "
-                f"either time, {counts[2]} were marked both times, which is about chance (kappa {kappa:.2f})."
+                f"either time, {counts[2]} were marked both times, which chance would explain (kappa {kappa:.2f})."
             )
             return Flag(Check.INCONSISTENT, reason), None
     if len(first) < FEW_REPEATED_SLOTS:
-        return None, "Too little evidence: too few words were repeated to judge consistency."
+        return None, TOO_FEW_REPEATS
     return None, None

@@ -41,7 +41,9 @@ def build_reference(matrix: VoteMatrix, mechanical: NDArray[np.bool_]) -> Refere
     marks, answers = marked.astype(np.float32), answered.astype(np.float32)
     counts = answers.sum(axis=1)
     rates = marks.sum(axis=1) / np.maximum(counts, 1)
-    eligible = (rates > 0) & (rates < 1) & _find_originals(matrix)
+    varied = (rates > 0) & (rates < 1)
+    originals = varied & _find_originals(matrix)
+    eligible = originals if originals.sum() > 1 else varied
     weights = eligible * np.where(mechanical, 0.01, 1.0)
     for _ in range(ROUNDS):
         *_, correlations = _compare(marks, answers, weights)

@@ -12,6 +12,7 @@ MIN_LISTENERS = 3
 MIN_SLOTS = 30
 # Below this typical correlation there is no common judgement to depart from.
 MIN_TYPICAL = 0.25
+UNANIMOUS = 0.999
 # Simulated copiers are nearly all caught at 200 slots, but only three in four at 100.
 FEW_SLOTS = 150
 
@@ -73,9 +74,11 @@ def _explain_doubt(reference: Reference, row: int, slots: int) -> str | None:
     if not reference.core.any():
         return "nobody marked some words and left others, so there is nothing to compare with"
     if slots < MIN_SLOTS:
-        return f"only {slots} of their votes can be compared with someone else's, and it takes {MIN_SLOTS}"
+        return f"{slots} of their votes can be compared with a sound listener's, and it takes {MIN_SLOTS}"
     if reference.typical < MIN_TYPICAL:
         return f"the panel itself hardly agrees (typical correlation {reference.typical:.2f})"
+    if reference.typical > UNANIMOUS:
+        return "the whole panel gives the same answers, so copying cannot be told from agreeing"
     if reference.correlations[row] < CORE_SHARE * reference.typical:
         return (
             f"their correlation with the others is low ({reference.correlations[row]:.2f}, against a typical "

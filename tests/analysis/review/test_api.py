@@ -1,5 +1,6 @@
 import pytest
 
+from analysis.consensus.options import change_options
 from analysis.votes import Panel, analyse_panel, summarise_pairs
 from listening.panels import create_imported_study
 
@@ -60,6 +61,15 @@ def test_results_without_them_equal_the_dashboards_analysis(api, matrix, ids, ad
         assert layer[side]["a2"] == pytest.approx(summarise_pairs(results.pair_measures.a2).mean)
     changed = (before.em.marks != after.em.marks) | (before.majority.marks != after.majority.marks)
     assert layer["changed_count"] == changed.sum() > 0
+
+
+def test_results_without_them_follow_the_studys_settings(api, study, owner, matrix, address, run_jobs):
+    for threshold in (0.5, 0.8):
+        change_options(study, owner, threshold=threshold)
+        assert not api.get(f"/api{address}without-flagged/").json()["up_to_date"]
+        run_jobs()
+        (layer,) = api.get(f"/api{address}without-flagged/").json()["layers"]
+        assert layer["with"]["majority_marks"] == (matrix.marked.mean(axis=0) > threshold).sum()
 
 
 def test_leaving_out_the_only_listener_gives_undefined_figures(api, project, matrix, run_jobs):

@@ -50,7 +50,8 @@ def test_a_new_kind_of_flag_brings_an_accepted_listener_back(study, ids, owner):
     study.participants.filter(code="L001").update(headphones_passed=True)
     screen_study(study)
     assert count_unreviewed(study) == 0
-    study.participants.filter(code="C001").update(source=Participant.Source.WEB, headphones_passed=False)
+    study.participants.filter(code="C001").update(browser_hash="one browser")
+    study.participants.create(code="L099", status=Participant.Status.SCREENED_OUT, browser_hash="one browser")
     screen_study(study)
     assert count_unreviewed(study) == 1
     decide(study, [ids["C001"]], Subject.USE, True, owner)
@@ -114,7 +115,7 @@ def test_a_viewer_reads_the_review_but_neither_decides_nor_sees_ids(study, ids, 
     client = client_of(viewer)
     for page in (address, f"{address}{ids['C001']}/"):
         text = client.get(page).text
-        assert "Unrelated to the others" in text
+        assert "have little to do with" in text
         assert "secret-id" not in text
         assert 'name="decision"' not in text
     for download in (address + "payments.csv", address + "ids-to-pay.txt", f"/api{address}payments.csv"):

@@ -72,6 +72,8 @@ def test_suspect_answers_are_stored_and_flagged_whatever_the_browser_claims(proj
     listener = take(open_test(project), wait, **conduct)
     assert checks_of(listener) == checks
     assert row_of(listener).answers.count() == 12
+    visitor(row_of(listener).study).visit().submit(consent="yes")
+    assert checks_of(listener) == checks
 
 
 @pytest.mark.parametrize(("plays", "checks"), [(4, []), (2, ["too_fast"])])

@@ -82,6 +82,8 @@ def test_reviewing_a_flag_in_the_browser(owner_page, project, matrix, run_jobs):
     page.goto(address_of(study))
     run_jobs()
     expect(page.get_by_text("Marks one word late")).to_be_visible()
+    run_jobs()
+    expect(page.get_by_role("row", name="Listeners 15 11")).to_be_visible()
     assert_accessible()
     page.get_by_role("link", name="C002").click()
     run_jobs()

@@ -162,6 +162,12 @@ def test_a_panel_that_does_not_agree_accuses_nobody():
     assert all("hardly agrees" in screening.unjudged[name] for name in matrix.listeners)
 
 
+def test_a_panel_of_identical_listeners_is_said_to_be_so():
+    matrix = simulate_panel(4).matrix
+    matrix.votes[:] = matrix.votes[0]
+    assert ["same answers" in doubt for doubt in screen_votes(matrix).unjudged.values()] == [True] * 4
+
+
 def test_the_order_of_listeners_does_not_matter():
     matrix, _ = add_cheats(simulate_panel(15).matrix, CHEAT_KINDS)
     assert checks(matrix) == checks(matrix.select_listeners(np.arange(23)[::-1]))
