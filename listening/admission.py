@@ -84,9 +84,10 @@ def check_room(study: Study) -> None:
 
 
 def _check_entry_rate(study: Study, traces: Traces) -> None:
-    recent = study.participants.filter(
-        address_hash=traces.address_hash, consent_at__gte=timezone.now() - ENTRY_WINDOW
-    )
+    # The hash has no other use, so it goes as soon as it stops counting.
+    expired = study.participants.filter(consent_at__lt=timezone.now() - ENTRY_WINDOW)
+    expired.exclude(address_hash="").update(address_hash="")
+    recent = study.participants.filter(address_hash=traces.address_hash)
     if plans.with_last_answer(recent).filter(last_position=None).count() >= ENTRY_LIMIT:
         raise TurnedAwayError("too_many", 429)
 

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from corpus.formats.words import display_form, punctuated
 from corpus.models import Recording
+from corpus.stored_files import discard_unreferenced
 from listening.models import Item, Study, count_slots
 from workspace.errors import InputError
 from workspace.models import Project
@@ -71,11 +72,19 @@ def current_items(study: Study) -> list[Item]:
     return [_copy_recording(study, item, item.recording) for item in items if item.recording]
 
 
+def _release_stale_audio(study: Study) -> None:
+    """A deleted or replaced recording's file may have been kept only because this draft named it."""
+    files = study.items.values_list("audio", "recording__audio")
+    if stale := [own for own, current in files if own != current]:
+        transaction.on_commit(lambda: discard_unreferenced(stale))
+
+
 def set_test_recordings(study: Study, recordings: Iterable[Recording]) -> None:
     """Replace a draft's test items, and choose its practice items anew."""
     tested = sorted(set(recordings), key=lambda recording: recording.name)
     if not tested:
         raise InputError("A study needs at least one recording with a transcript.")
+    _release_stale_audio(study)
     study.items.exclude(role=Item.Role.EXAMPLE).delete()
     Item.objects.bulk_create((_make_item(study, one, Item.Role.TEST) for one in tested), batch_size=500)
     study.items.filter(role=Item.Role.EXAMPLE, recording__in=study.test_items.values("recording")).delete()
@@ -132,6 +141,7 @@ def select_test_recordings(study: Study) -> QuerySet[Recording]:
 
 def freeze_items(study: Study) -> None:
     """Take a draft's words and audio from its recordings for the last time."""
+    _release_stale_audio(study)
     study.items.filter(recording=None).delete()
     stored = {item.pk: item for item in study.items.all()}
     items = current_items(study)

@@ -1,7 +1,6 @@
 """Trials and examples as the page draws them."""
 
 import math
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +20,6 @@ BATCH_WORDS = 1500
 
 # Romportl's listeners played a sentence 2.33 times. The other figures are a guess that errs on the long side.
 _PLAYS, _PER_WORD_S, _PER_TRIAL_S, _BEFORE_TRIALS_S = 2.33, 1.5, 5, 180
-_LANGUAGE_TAG = re.compile(r"[a-z]{2}(-[A-Za-z0-9]+)*")
 
 
 def find_direction(text: str) -> str:
@@ -31,8 +29,11 @@ def find_direction(text: str) -> str:
 
 
 def _describe_sentence(item: Item) -> dict[str, Any]:
-    language = item.language if _LANGUAGE_TAG.fullmatch(item.language) else ""
-    return {"words": item.shown_words, "direction": find_direction("".join(item.words)), "language": language}
+    return {
+        "words": item.shown_words,
+        "direction": find_direction("".join(item.words)),
+        "language": item.language,
+    }
 
 
 def _describe_passes(study: Study, trial: Trial) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from corpus.models import Recording
+from corpus.stored_files import discard_unreferenced
 from listening import items
 from listening.models import Answer, Participant, Study, Trial
 from listening.questionnaire import parse_questions
@@ -143,7 +144,7 @@ def count_answers(study: Study) -> int:
 
 def erase_study(study: Study, by: User, *, answer_count: int) -> None:
     """Delete a study with all its votes. `answer_count` is how many the user was told would go."""
-    folder = study.folder
+    folder, audio = study.folder, set(study.items.values_list("audio", flat=True))
     with transaction.atomic():
         if (stored := count_answers(study)) and not _is_owner(by, study.project):
             raise PermissionDenied("Only an owner of the project can erase a study that has answers.")
@@ -154,6 +155,7 @@ def erase_study(study: Study, by: User, *, answer_count: int) -> None:
         Trial.objects.filter(participant__study=study).delete()
         study.delete()
     delete_stored_folder(folder)
+    discard_unreferenced(audio)
 
 
 def _is_owner(user: User, project: Project) -> bool:
@@ -206,7 +208,7 @@ def _check_wording(study: Study) -> None:
     built_in = built_in_texts(study.language)
     for key, text in study.reworded_texts.items():
         if key not in built_in or not text.strip():
-            raise SettingError("reworded_texts", f"“{key}” is not one of the texts, or is empty.")
+            raise SettingError("reworded_texts", f"{key!a} is not one of the texts, or is empty.")
         offered, used = set(PLACEHOLDER.findall(built_in[key])), set(PLACEHOLDER.findall(text))
         if unknown := used - offered:
             raise SettingError("reworded_texts", f"“{text[:60]}” cannot use {{{min(unknown)}}}.")

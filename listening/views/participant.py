@@ -77,6 +77,7 @@ def _own_page(request: HttpRequest, study: Study, participant: Participant | Non
     page.script_data |= {
         "key": participant.key,
         "code": participant.code,
+        "isShared": study.shared_computers,
         "storage": f"{study.slug}:{participant.code}",
         "answered": participant.count_answered(),
         "trialCount": participant.trial_count,

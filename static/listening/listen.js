@@ -117,6 +117,12 @@ class Outbox {
     for (const position of this.waiting.keys()) if (position < answered) this.drop(position);
   }
 
+  catchUp(answered) {
+    if (answered > this.answered) this.answered = answered;
+    this.restore();
+    this.send();
+  }
+
   async send() {
     if (this.sending) return this.report();
     this.sending = true;
@@ -137,7 +143,8 @@ class Outbox {
       : { status: 201, body: { answered: answer.position + 1 } };
     if (Number.isInteger(body?.answered)) {
       this.failures = 0;
-      this.acknowledge(body.answered);
+      // Only a 409 moves back: the server lacks an earlier answer, as after a restore from a backup.
+      this.acknowledge(status === 409 ? body.answered : Math.max(body.answered, this.answered));
       if (body.conflict) this.notice = say("answered_elsewhere");
     } else if (status === 400) {
       // It can never be stored, so the trial is asked again.
@@ -225,6 +232,16 @@ class Player {
   }
 }
 
+// A manifest's language is free text. "rus" gives "ru", which picks a screen reader's voice; "Russian" gives nothing.
+function languageAttribute(language) {
+  try {
+    const { language: lang } = new Intl.Locale(language.replace("_", "-"));
+    return lang?.length === 2 ? { lang } : {};
+  } catch {
+    return {};
+  }
+}
+
 // Draws words and marks. With `onMark` each slot is a button that goes through sure, maybe and none.
 function drawSentence(root, { words, direction, language }, layer, marks, onMark) {
   const slots = [];
@@ -248,7 +265,7 @@ function drawSentence(root, { words, direction, language }, layer, marks, onMark
     });
   };
   const units = words.map((text, index) => {
-    const word = element("bdi", { className: "word", ...(language && { lang: language }) }, text);
+    const word = element("bdi", { className: "word", ...languageAttribute(language) }, text);
     const unit = element("span", { className: "unit" }, word);
     if (index >= marks.length) return unit;
     const slot = element(onMark ? "button" : "span", { className: layer === "boundary" ? "gap" : "stress" });
@@ -311,9 +328,8 @@ class Supply {
     this.fetching = true;
     for (let failures = 0, missing; (missing = this.firstMissing) !== null; ) {
       const trial = this.trials.get(missing);
-      const { status } = await (trial ? this.fetchAudio(trial) : this.fetchTrials(missing));
-      this.onArrival(missing, status);
-      if (status === 200) failures = 0;
+      this.onArrival(missing, await (trial ? this.fetchAudio(trial) : this.fetchTrials(missing)));
+      if (missing !== this.firstMissing || this.trials.get(missing) !== trial) failures = 0;
       else await backOff(failures++);
     }
     this.fetching = false;
@@ -322,7 +338,7 @@ class Supply {
 
 class Test {
   player = new Player(byId("trial-player"));
-  supply = new Supply((position, status) => this.receive(position, status));
+  supply = new Supply((position, reply) => this.receive(position, reply));
   outbox = new Outbox(() => this.follow());
 
   constructor() {
@@ -349,9 +365,7 @@ class Test {
   async catchUp() {
     this.shownAt = performance.now();
     const { answered } = await this.supply.fetchTrials(this.outbox.nextPosition);
-    if (answered > this.outbox.answered) this.outbox.acknowledge(answered);
-    this.outbox.restore();
-    this.outbox.send();
+    this.outbox.catchUp(answered);
   }
 
   // Shows the first trial that has no answer, here or on the server.
@@ -373,13 +387,16 @@ class Test {
     this.drawPass();
   }
 
-  receive(position, status) {
+  receive(position, { status, answered }) {
+    if (answered > this.outbox.nextPosition) return this.outbox.catchUp(answered);
     if (position !== this.outbox.nextPosition) return;
     if (status === 410 && !this.outbox.sending) return this.outbox.leave();
     if (!this.trial) return this.follow();
     const { audio, playing, problem } = this.player;
     if (status !== 200) setText(problem, say(isPassing(status) ? "audio_failed" : "save_failed"));
-    else if (audio.error || !(playing || audio.currentTime)) this.player.load(this.trial.preloaded, "auto");
+    else if (this.trial.preloaded && (audio.error || !(playing || audio.currentTime))) {
+      this.player.load(this.trial.preloaded, "auto");
+    }
   }
 
   drawPass() {
@@ -470,7 +487,8 @@ function start() {
     addEventListener("hashchange", () => location.reload());
     const key = location.hash.slice(1);
     if (key && key !== page.key) return followPrivateLink(key);
-    if (page.key) history.replaceState(null, "", `#${page.key}`);
+    // In the address bar, the key makes a bookmark a private link. A shared computer's history must not have it.
+    if (page.key) history.replaceState(null, "", page.isShared ? location.pathname : `#${page.key}`);
     else byId("link-unknown").hidden = false;
   }
   startPlayers();
