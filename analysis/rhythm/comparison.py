@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.rhythm.clusters import assign_clusters, draw_clusters, name_text
 from analysis.rhythm.contexts import ORDERS, Design
-from analysis.rhythm.intervals import find_interval, refit, resample_r2
+from analysis.rhythm.intervals import find_interval, resample
 from analysis.rhythm.results import CONSTANT_TARGET
 from analysis.rhythm.ridge import held_out_r2
 from analysis.rhythm.sample import Sample, Speech
@@ -118,9 +118,7 @@ def _compare(
 
 
 def _contrast(samples: list[Sample], draws: list[Integers], targets: Integers) -> _Contrast:
-    first, second = (
-        resample_r2(sample, refit(sample, own)) for sample, own in zip(samples, draws, strict=True)
-    )
+    first, second = (resample(sample, own).r2 for sample, own in zip(samples, draws, strict=True))
     return _Contrast(
         np.stack([held_out_r2(sample) for sample in samples])[..., targets],
         (first - second)[..., targets],

@@ -35,6 +35,17 @@ class Factored:
         """(predictors, targets), with all predictors in the model."""
         return np.linalg.solve(np.swapaxes(self.lower, -1, -2), self.components).astype(float)
 
+    def score(self, grams: Floats, parameters: Integers) -> Floats:
+        """(len(parameters), targets): the squared error of this fit on the rows that `grams` sums up."""
+        width = self.lower.shape[-1]
+        whiten = np.linalg.inv(self.lower)
+        squares = whiten @ grams[..., :width, :width] @ np.swapaxes(whiten, -1, -2)
+        products = whiten @ grams[..., :width, width:]
+        # What each further column adds to the squared error, given the columns before it.
+        overlap = (2 * np.tril(squares, -1) + squares * np.eye(width)) @ self.components
+        added = np.cumsum(self.components * (overlap - 2 * products), axis=-2)
+        return np.einsum("...ii->...i", grams)[..., None, width:] + added[..., parameters - 1, :]
+
     def rank(self) -> int:
         return int(np.count_nonzero(np.diagonal(self.lower) ** 2 > _SMALLEST_VARIANCE * self.rows))
 

@@ -8,7 +8,7 @@ from analysis.rhythm import results
 from analysis.rhythm.clusters import draw_clusters
 from analysis.rhythm.contexts import ORDERS, Design
 from analysis.rhythm.gram import Factored, standardising_scale
-from analysis.rhythm.intervals import find_interval, refit, resample_r2
+from analysis.rhythm.intervals import find_interval, resample
 from analysis.rhythm.long_range import compute_gain_p
 from analysis.rhythm.results import Detail, Fits, Regression
 from analysis.rhythm.ridge import held_out_r2
@@ -39,10 +39,9 @@ def fit_held_out(
                 for order in ORDERS
             ]
             continue
-        refitted = refit(sample, draws)
-        r2_draws = resample_r2(sample, refitted)
-        fits.regressions += _describe(sample, r2_draws, next(gain_p))
-        fits.details += _detail(sample, refitted, r2_draws)
+        resampled = resample(sample, draws)
+        fits.regressions += _describe(sample, resampled.r2, next(gain_p))
+        fits.details += _detail(sample, resampled.refitted, resampled.r2)
     return fits
 
 

@@ -1,5 +1,7 @@
 """95% intervals from resamples of whole clusters, each a weighted sum of the clusters' Gram matrices."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import special
 
@@ -11,29 +13,38 @@ FEWEST_FOR_PERCENTILES = 20
 _NORMAL_975 = float(special.ndtri(0.975))
 
 
-def refit(sample: Sample, draws: Integers) -> Factored:
-    """Least squares on each resample. `draws` is (resamples, the group's clusters)."""
+@dataclass(frozen=True)
+class Resamples:
+    """`r2` is (resamples, 7, targets), and `refitted` least squares on each resample."""
+
+    r2: Floats
+    refitted: Factored
+
+
+def resample(sample: Sample, draws: Integers) -> Resamples:
+    """`draws` is (resamples, the group's clusters). r² is freed of the optimism of a fit on its own rows.
+
+    A resample's fit flatters the sample by as much as the sample's flatters the truth, which gives the optimism;
+    it is measured on log(1 - r²), where it does not depend on the size of r². The spread is that of the
+    sample's own fit over the resamples, since a refit's also varies with how few distinct rows it drew.
+    """
+    parameters, targets = sample.design.parameters, len(sample.design.targets)
     weights = draws[:, sample.clusters].astype(float)
     # A resample of the group can miss nearly all the clusters that a rare context occurs in.
-    enough = (weights > 0) @ sample.grams[:, 0, 0] > sample.design.parameters[-1] + len(sample.design.targets)
+    enough = (weights > 0) @ sample.grams[:, 0, 0] > parameters[-1] + targets
     weights[~enough] = np.resize(weights[enough], weights[~enough].shape)
-    return factor(np.tensordot(weights, sample.grams, axes=1), len(sample.design.targets))
+    refitted = factor(np.tensordot(weights, sample.grams, axes=1), targets)
 
-
-def resample_r2(sample: Sample, refitted: Factored) -> Floats:
-    """(resamples, 7, targets): r² without the optimism of scoring a fit on its own rows.
-
-    A resample flatters the sample by as much as the sample flatters the truth, so that amount comes off twice.
-    It is measured on log(1 - r²), where it does not depend on the size of r².
-    """
-    parameters = sample.design.parameters[1:]
-    fitted, resampled = np.log1p(-sample.fit.r2(parameters)), np.log1p(-refitted.r2(parameters))
-    optimism = resampled.mean(axis=0) - fitted
-    return -np.expm1(resampled - 2 * optimism)
+    fitted = np.log1p(-sample.fit.r2(parameters[1:]))
+    optimism = np.log1p(-refitted.r2(parameters[1:])).mean(axis=0) - fitted
+    errors = np.maximum(np.tensordot(weights, sample.fit.score(sample.grams, parameters), axes=1), 1e-12)
+    deviations = np.log(errors[:, 1:] / errors[:, :1]) - fitted
+    # The fit's errors on its own rows are too small by that same optimism, and so is their spread.
+    return Resamples(-np.expm1(fitted - optimism + deviations * np.exp(-optimism)), refitted)
 
 
 def find_interval(estimate: Floats, draws: Floats, clusters: float) -> tuple[Floats, Floats]:
-    """The limits of `draws` (resamples, ...), allowing for few clusters, and widened to hold `estimate`."""
+    """The spread of `draws` (resamples, ...), allowing for few clusters, around their mean and `estimate`."""
     stretch = special.stdtrit(clusters - 1, 0.975) * np.sqrt(clusters / (clusters - 1))
     centre = draws.mean(axis=0)
     if clusters < FEWEST_FOR_PERCENTILES:
@@ -41,4 +52,4 @@ def find_interval(estimate: Floats, draws: Floats, clusters: float) -> tuple[Flo
         below = -above
     else:
         below, above = (np.percentile(draws, [2.5, 97.5], axis=0) - centre) * stretch / _NORMAL_975
-    return np.minimum(centre + below, estimate), np.maximum(centre + above, estimate)
+    return np.minimum(centre, estimate) + below, np.maximum(centre, estimate) + above

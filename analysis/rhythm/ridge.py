@@ -5,6 +5,8 @@ once made orthogonal to the nearer ones, is shrunk by the share of its sum of sq
 That is the empirical-Bayes ridge penalty, and it is chosen from the training rows.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from analysis.rhythm.gram import Factored, factor
@@ -16,19 +18,12 @@ FOLDS = 10
 
 def held_out_r2(sample: Sample) -> Floats:
     """(7, targets): the share of the training mean's error on held-out rows that each order removes."""
-    parameters, width = sample.design.parameters, int(sample.design.parameters[-1])
+    parameters = sample.design.parameters
     fold = assign_folds(sample.grams[:, 0, 0])
     held_out = np.stack([sample.grams[fold == number].sum(axis=0) for number in range(fold.max() + 1)])
     training = factor(held_out.sum(axis=0) - held_out, len(sample.design.targets))
     shrunk = training.components * _shrinkage(training, parameters, measure_design_effect(sample))
-
-    whiten = np.linalg.inv(training.lower)
-    squares = whiten @ held_out[:, :width, :width] @ np.swapaxes(whiten, -1, -2)
-    products = whiten @ held_out[:, :width, width:]
-    # What each further column adds to the squared error, given the columns before it.
-    overlap = (2 * np.tril(squares, -1) + squares * np.eye(width)) @ shrunk
-    added = (shrunk * (overlap - 2 * products)).sum(axis=0)
-    error = np.diagonal(held_out.sum(axis=0))[width:] + np.cumsum(added, axis=0)[parameters - 1]
+    error = replace(training, components=shrunk).score(held_out, parameters).sum(axis=0)
     return 1 - error[1:] / np.maximum(error[0], 1e-12)
 
 
