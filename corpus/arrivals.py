@@ -34,6 +34,7 @@ class Arrival:
     audio: dict[str, Any] = field(default_factory=dict)
     audio_warnings: list[str] = field(default_factory=list)
     content: Content | None = None
+    has_new_words: bool = False
     originals: list[Original] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -77,49 +78,53 @@ def take_texts(arrival: Arrival, known: Recording | None, new_files: NewFiles, *
 
     Texts that it has had before, byte for byte, are read again only with `reread`.
     """
-    entry, uploaded = arrival.entry, {}
-    for member in entry.text_files:
-        try:
-            uploaded[member.name] = member.read()
-        except InputError as error:
-            arrival.problems[member.name] = str(error)
+    uploaded = _read_texts(arrival)
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in uploaded.items()}
     # Labels of other audio say nothing about this audio.
     earlier = list(known.originals.filter(is_audio=False)) if known and not arrival.audio else []
     familiar = {original.sha256 for original in earlier}
-    listed = dict(known.listed) if known else {}
-    if any(_ending(name) == ".txt" and digest not in familiar for name, digest in digests.items()):
-        listed.pop("text", None)  # A new transcript outranks an old manifest.
-    listed |= entry.listed
-    arrival.entry = replace(entry, listed=listed, manifest_name=entry.manifest_name or "the manifest")
-    is_familiar = familiar.issuperset(digests.values())
-    if (
-        known
-        and is_familiar
-        and listed.get("text") == known.listed.get("text")
-        and not (reread or arrival.audio)
-    ):
+    new_endings = {_ending(name) for name, digest in digests.items() if digest not in familiar}
+    listed_before = known.listed if known else {}
+    # A new transcript outranks an old manifest.
+    listed = {
+        key: value for key, value in listed_before.items() if key != "text" or ".txt" not in new_endings
+    }
+    listed |= arrival.entry.listed
+    arrival.entry = replace(arrival.entry, listed=listed)
+    has_new_text = listed.get("text") != listed_before.get("text")
+    if not (has_new_text or new_endings or reread or arrival.audio):
         return
-    duration_s = arrival.audio["duration_s"] if arrival.audio else known.duration_s if known else None
+    duration_s = known.duration_s if known and not arrival.audio else arrival.audio["duration_s"]
 
     def read(names: list[str]) -> Content:
         members = [Member(name, len(uploaded[name]), partial(io.BytesIO, uploaded[name])) for name in names]
         kept = [each for each in earlier if _ending(each.name) not in map(_ending, names)]
         members += [stored_member(each.name, each.file.name, each.size) for each in kept]
-        return replace(arrival.entry, text_files=in_reading_order(members)).content(
-            duration_s, arrival.problems
-        )
+        entry = replace(arrival.entry, text_files=in_reading_order(members))
+        return entry.content(duration_s, arrival.problems)
 
     arrival.content = read(list(uploaded))
     readable = [name for name in uploaded if name not in arrival.problems]
     if earlier and len(readable) < len(uploaded):  # A damaged file does not displace a sound one.
         arrival.content = read(readable)
+    arrival.has_new_words = (
+        has_new_text or arrival.content.has_words_from_tiers or bool(new_endings & {".txt", ".lab"})
+    )
     for name in readable:
-        stored = new_files.store("originals", io.BytesIO(uploaded[name]))
-        size = len(uploaded[name])
+        stored, size = new_files.store("originals", io.BytesIO(uploaded[name])), len(uploaded[name])
         arrival.originals.append(
             Original(name=name, is_audio=False, size=size, sha256=digests[name], file=stored)
         )
+
+
+def _read_texts(arrival: Arrival) -> dict[str, bytes]:
+    texts = {}
+    for member in arrival.entry.text_files:
+        try:
+            texts[member.name] = member.read()
+        except InputError as error:
+            arrival.problems[member.name] = str(error)
+    return texts
 
 
 def new_recording(arrival: Arrival, project_id: int) -> Recording:
@@ -180,9 +185,8 @@ def _merge_content(recording: Recording, arrival: Arrival, merge: Merge, *, repl
         recording.edited = [each for each in recording.edited if each != "words"]
     content, notes = keep_edits(recording, arrival.content)
     arrival.notes += notes
-    if "words" in recording.edited and not (
-        recording.has_words_from_tiers or arrival.content.words in ([], content.words)
-    ):
+    is_corrected = "words" in recording.edited and not recording.has_words_from_tiers
+    if is_corrected and arrival.has_new_words and arrival.content.words not in ([], content.words):
         kept.append("You corrected its words, and the upload has other words.")
     recording.file_warnings = content.file_warnings
     merge.has_new_content |= set_content(recording, content) or bool(arrival.audio)

@@ -55,7 +55,7 @@ def set_details(project: Project, recording_ids: Sequence[int], details: Mapping
 def editable_text(recording: Recording) -> str:
     """The transcript, or the words with bars between them if it would not split into just these."""
     if split_words(recording.text) == recording.words:
-        return recording.text
+        return recording.text.replace(WORD_SEPARATOR, " ")  # A transcript's own bars mark phrases, not words.
     return f" {WORD_SEPARATOR} ".join(recording.words) + f" {WORD_SEPARATOR}" * (len(recording.words) == 1)
 
 

@@ -122,10 +122,14 @@ class _Import:
         costs = [entry.audio_file.size + _COST_OF_A_FILE_BYTES for entry in corpus]
         done, total = 0, sum(costs)
         for entry, cost in zip(corpus, costs, strict=True):
-            if entry.audio_file.name not in self.reported:
+            if self._line_name(entry) not in self.reported:
                 report(done, cost, 0)
                 yield entry, partial(report, done, cost)
             done += cost
+
+    def _line_name(self, entry: Entry) -> str:
+        """The path of its audio in this upload or, if only texts came, the recording's name."""
+        return entry.audio_file.name if entry.name in self.names else entry.name
 
     def _note(self, name: str, outcome: Outcome, *notes: str, recording: Recording | None = None) -> None:
         if name in self.reported:
@@ -146,7 +150,7 @@ class _Import:
                     if arrival := self._read(entry, new_files, on_progress):
                         arrivals.append(arrival)
                 except InputError as error:
-                    self._note(entry.audio_file.name, Outcome.REFUSED, str(error))
+                    self._note(self._line_name(entry), Outcome.REFUSED, str(error))
                 if has_more := len(arrivals) >= _BATCH_SIZE or time.monotonic() > deadline_s:
                     break
             with transaction.atomic():
@@ -184,7 +188,7 @@ class _Import:
                 return True
             if found and self.upload.on_conflict == Upload.OnConflict.KEEP:
                 note = f"The project has a recording called {found}, with other audio."
-                self._note(entry.audio_file.name, Outcome.CONFLICT, note)
+                self._note(self._line_name(entry), Outcome.CONFLICT, note)
                 return False
             if found and not self.replaces:
                 names = (f"{found} ({number})" for number in count(2))
@@ -220,6 +224,6 @@ class _Import:
                 original.recording = recording
             originals += arrival.originals
             notes = [*arrival.notes, *recording.warnings]
-            self._note(arrival.entry.audio_file.name, outcome, *notes, recording=recording)
+            self._note(self._line_name(arrival.entry), outcome, *notes, recording=recording)
         Original.objects.bulk_create(originals)
         return changed, displaced

@@ -20,10 +20,10 @@ STATES = {
     "edited": ("Edited here", ~Q(edited=[])),
 }
 ORDERS = {
-    "name": ("Name", ("name",)),
+    "name": ("Sorted by name", ("name",)),
     "doubt": ("Most doubtful first", ("-doubt", "name")),
     "newest": ("Newest first", ("-pk",)),
-    "speaker": ("Speaker", ("speaker", "name")),
+    "speaker": ("Sorted by speaker", ("speaker", "name")),
     "longest": ("Longest first", ("-duration_s", "name")),
     "shortest": ("Shortest first", ("duration_s", "name")),
 }

@@ -2,7 +2,9 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
+from functools import partial
 
+from celery import Task
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -15,25 +17,30 @@ from workspace.models import Job, Project
 from workspace.projects import record_action
 
 _FILES_DISCARDED_AT_ONCE = 100
+# The long queue may hold thousands of recordings to segment, and somebody is waiting for an import.
+_SMALL_UPLOAD_BYTES = 30 * 10**6
+_HEAD_START_S = 24 * 3600
 
 
-@job_task("corpus.import", "Importing recordings", "long")
-def import_upload(job: Job, upload_id: int) -> None:
+def _import(job: Job, upload_id: int) -> None:
     if upload := job.project.uploads.filter(pk=upload_id).first():
         importing.import_upload(upload, job.report)
 
 
+import_large = job_task("corpus.import_large", "Importing recordings", "long")(_import)
+import_small = job_task("corpus.import_small", "Importing recordings", "quick")(_import)
+
+
 @job_task("corpus.cut", "Cutting into sentences", "long")
 def cut_recordings(job: Job, recording_ids: list[int], margin_s: float) -> None:
+    def report(done: int, fraction: float) -> None:
+        job.report((done + fraction) / len(recording_ids))
+
     problems = []
     for done, pk in enumerate(recording_ids):
         if recording := job.project.recordings.filter(pk=pk).first():
             try:
-                cutting.cut_into_sentences(
-                    recording,
-                    margin_s,
-                    lambda part, done=done: job.report((done + part) / len(recording_ids)),  # type: ignore[misc]
-                )
+                cutting.cut_into_sentences(recording, margin_s, partial(report, done))
             except InputError as error:
                 problems.append(str(error))
     if problems:
@@ -52,14 +59,17 @@ def discard_files(job: Job, names: list[str]) -> None:
     discard_unreferenced(names)
 
 
+def _import_task(upload: Upload) -> Task:
+    return import_small if upload.size <= _SMALL_UPLOAD_BYTES else import_large
+
+
 def import_job(upload: Upload) -> Job | None:
-    return find_job(import_upload, upload.project, upload.pk)
+    return find_job(_import_task(upload), upload.project, upload.pk)
 
 
 def _request_import(upload: Upload) -> None:
-    enqueue(
-        import_upload, upload.project, upload.pk, {"upload_id": upload.pk}, title=f"Importing {upload.title}"
-    )
+    arguments, title = {"upload_id": upload.pk}, f"Importing {upload.title}"
+    enqueue(_import_task(upload), upload.project, upload.pk, arguments, title=title, delay_s=-_HEAD_START_S)
 
 
 @transaction.atomic
@@ -90,7 +100,7 @@ def settle_conflicts(upload: Upload, choice: str, user: User) -> None:
 
 
 def remove_upload(upload: Upload) -> None:
-    cancel_jobs(upload.project.jobs.filter(task=import_upload.name, key=str(upload.pk)))
+    cancel_jobs(upload.project.jobs.filter(task=_import_task(upload).name, key=str(upload.pk)))
     uploads.delete_upload(upload)
 
 
@@ -100,7 +110,7 @@ def request_cutting(project: Project, recording_ids: Sequence[int], margin_s: fl
     ):
         cutting.list_sentences(recording)
     arguments = {"recording_ids": list(recording_ids), "margin_s": margin_s}
-    return enqueue(cut_recordings, project, secrets.token_hex(8), arguments)
+    return enqueue(cut_recordings, project, secrets.token_hex(8), arguments, delay_s=-_HEAD_START_S)
 
 
 def request_tier_choice(

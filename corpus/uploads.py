@@ -38,14 +38,13 @@ def begin_upload(
         raise InputError("Choose at least one file, and give each a name.")
     size = sum(file["size"] for file in files)
     check_totals("The upload", len(listed), size)
-    for old in project.uploads.filter(created_at__lt=timezone.now() - KEPT_FOR, parts__number=0):
-        if old.state != Upload.State.IMPORTING:
-            discard_parts(old)
+    _discard_old_parts(project)
     # Without times, a file that was edited to the same size could be joined to its old beginning.
     times = [file.get("modified") for file in files]
     fingerprint = hashlib.sha256(json.dumps([listed, times]).encode()).hexdigest() if all(times) else ""
     waiting = project.uploads.filter(user=user, state=Upload.State.RECEIVING, on_conflict=on_conflict)
     if fingerprint and (interrupted := waiting.filter(fingerprint=fingerprint).first()):
+        waiting.filter(pk=interrupted.pk).update(created_at=timezone.now())  # Its week starts again.
         return interrupted
     with naming_a_full_disk():
         return project.uploads.create(
@@ -114,6 +113,12 @@ def discard_parts(upload: Upload) -> None:
     names = list(upload.parts.values_list("file", flat=True))
     upload.parts.all().delete()
     discard_unreferenced(names)
+
+
+def _discard_old_parts(project: Project) -> None:
+    old = project.uploads.filter(created_at__lt=timezone.now() - KEPT_FOR, parts__isnull=False)
+    for upload in old.exclude(state=Upload.State.IMPORTING).only("project").distinct():
+        discard_parts(upload)
 
 
 def delete_upload(upload: Upload) -> None:

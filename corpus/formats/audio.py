@@ -65,7 +65,7 @@ class AudioStream:
         offset = round(float(weights @ means) / _STEP) * _STEP
         extremes = np.array([weights * lowest, weights * highest])
         peak = max(extremes.max(axis=0).sum() - offset, offset - extremes.min(axis=0).sum())
-        if np.max(highest - lowest) <= 2 * _STEP:
+        if np.all(highest <= lowest + 2 * _STEP):
             self.warnings.append("The recording is silent.")
         gain = 0.99 / peak if peak > 1 else 1.0
         self._weights, self._offset = (weights * gain).astype(np.float32), np.float32(offset * gain)

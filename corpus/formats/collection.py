@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from posixpath import splitext
+from typing import Any
 
 from corpus.formats.audio import Audio, AudioStream, read_audio
 from corpus.formats.containers import AUDIO_ENDINGS, has_audio_signature
 from corpus.formats.content import Content, compose, fit_to_audio
 from corpus.formats.documents import Transcript, read_document
 from corpus.formats.limits import MAX_DETAIL_CHARACTERS, MAX_PATH_CHARACTERS
-from corpus.formats.manifest import TABLE_ENDINGS, Manifests, is_manifest, some_of
+from corpus.formats.manifest import Manifests, is_manifest, some_of
 from corpus.formats.members import (
     Member,
     clean_path,
@@ -30,6 +31,8 @@ from corpus.formats.pairing import (
     speaker_folder,
     without_ending,
 )
+from corpus.formats.tables import TABLE_ENDINGS
+from corpus.formats.text import encoding_warnings
 from corpus.formats.tiers import Annotation, Tier
 from corpus.formats.words import split_words
 from workspace.errors import InputError
@@ -84,12 +87,13 @@ class Entry:
 
         A file that cannot be read raises InputError or, if `problems` is given, is noted there.
         """
-        texts = {self.manifest_name: self.listed["text"]} if "text" in self.listed else {}
+        texts = {self.manifest_name or "the manifest": self.listed["text"]} if "text" in self.listed else {}
         tiers: list[Tier] = []
         warnings = []
         for member in self.text_files:
             try:
-                document = self._read(member, duration_s)
+                data = member.read()
+                document = self._parse(member, data, duration_s)
             except InputError as error:
                 if problems is None:
                     raise
@@ -100,6 +104,7 @@ class Entry:
             else:
                 tiers += document.tiers
                 warnings += document.warnings
+            warnings += encoding_warnings(data, member.name)
             if is_paired_by_name_alone(self.audio_file.name, member.name):
                 warnings.append(f"{member.name} is in another folder and was paired by its name alone.")
         source, text = next(iter(texts.items()), ("", ""))
@@ -111,10 +116,10 @@ class Entry:
         ]
         return replace(content, warnings=warnings + content.warnings, file_warnings=warnings)
 
-    def _read(self, member: Member, duration_s: float | None) -> Transcript | Annotation:
+    def _parse(self, member: Member, data: bytes, duration_s: float | None) -> Transcript | Annotation:
         counts_samples = splitext(member.name)[1].lower() in (".phn", ".wrd")
         rate_hz = self._measure()[1] if counts_samples else None
-        document = read_document(member.read(), member.name, audio_name=self.audio_file.name, rate_hz=rate_hz)
+        document = read_document(data, member.name, audio_name=self.audio_file.name, rate_hz=rate_hz)
         if isinstance(document, Transcript):
             return document
         if not isinstance(document, Annotation):
@@ -146,7 +151,7 @@ class Corpus(Sequence[Entry]):
     def __len__(self) -> int:
         return len(self.entries)
 
-    def __getitem__(self, index):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN204
+    def __getitem__(self, index: Any) -> Any:
         return self.entries[index]
 
 
@@ -165,7 +170,7 @@ def _is_audio(member: Member) -> bool:
 
 def _why_unused(member: Member) -> str:
     if _ending(member) in TEXT_ENDINGS:
-        return "No single recording has this name."
+        return "No recording has this name, or several do. Put it beside its audio, under the same name."
     if _ending(member) in TABLE_ENDINGS:
         return f"A table is read only if it is called manifest{_ending(member)}."
     if _ending(member) in (".zip", ".rar", ".7z", ".gz", ".tgz", ".tar"):

@@ -44,6 +44,8 @@ def read_promise(file: IO[bytes]) -> Promise:
     head = file.read(12)
     if head[:4] == b"RIFF" and head[8:] == b"WAVE":
         return _wav_promise(file, size)
+    if head[:4] == b"riff":  # Wave64 states the length of the whole file.
+        return Promise(is_unfinished=size < int.from_bytes(file.read(12)[4:], "little") < 2**62)
     if head[:4] == b"OggS":
         file.seek(max(0, size - 66_000))
         pages = file.read().rsplit(b"OggS\0", 1)

@@ -137,7 +137,13 @@ def compose(
     if not words and any(tier.items for tier in tiers) and set(roles) != {"phones"}:
         warnings.append("The tiers' names do not say which one holds the words. Choose the tiers.")
     return Content(
-        text.strip(), words, times, list(tiers), roles, has_no_transcript, warnings + word_warnings(words)
+        text.strip(),
+        words,
+        times,
+        list(tiers),
+        roles,
+        has_no_transcript,
+        warnings + word_warnings(words, text),
     )
 
 

@@ -10,6 +10,7 @@ from corpus.formats.limits import MAX_DURATION_S
 from workspace.errors import InputError
 
 _BLOCK_SAMPLES = 1 << 17
+_SMALLEST_HOLE_S = 0.08  # Vorbis stamps stray by up to a block.
 _DEEP_FORMATS = ("pcm_s24", "pcm_s32", "pcm_f", "flac", "alac")
 
 
@@ -32,6 +33,7 @@ class Decoding:
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._file, self._name = file, name
         self.rate_hz = self.channels = self.sample_count = self._damaged_packets = 0
+        self._padding_s = 0.01
         self.is_deep = False  # More than 16 bits a sample.
         self.warnings: list[str] = []
 
@@ -71,7 +73,9 @@ class Decoding:
     def _frames(self, container: Any, stream: Any) -> Iterator[np.ndarray]:
         import av
 
-        lost_s = 0.0
+        # These stamp each frame exactly. In the others, only a packet that fails to decode shows a hole.
+        is_stamped = container.format.name in ("flac", "ogg")
+        lost_s, first_s = 0.0, None
         try:
             for packet in container.demux(stream):
                 try:
@@ -81,27 +85,45 @@ class Decoding:
                     lost_s += float((packet.duration or 0) * (packet.time_base or 0))
                     continue
                 for frame in frames:
-                    samples = self._samples(frame, stream.codec_context.name)
-                    if lost_s:  # Silence stands in, so that later labels keep their times.
-                        self._check_length(lost_s)
-                        samples = np.pad(samples, ((0, 0), (round(lost_s * self.rate_hz), 0)))
+                    samples = self._samples(frame, stream)
+                    if is_stamped and frame.time is not None:
+                        first_s = frame.time if first_s is None else first_s
+                        late_s = frame.time - first_s - self.sample_count / self.rate_hz
+                        lost_s = late_s if late_s > _SMALLEST_HOLE_S else 0
+                    if lost_s > 0:  # Silence stands in, so that later labels keep their times.
+                        self._damaged_packets += 1
+                        yield from self._silence(lost_s)
                         lost_s = 0
-                    self.sample_count += samples.shape[1]
-                    self._check_length(self.sample_count / self.rate_hz)
-                    yield samples
+                    yield self._counted(samples)
         except (av.FFmpegError, IndexError):
             if not self.sample_count:
                 raise self._unreadable() from None
             self._damaged_packets += 1
 
-    def _samples(self, frame: Any, codec: str) -> np.ndarray:
-        channels = frame.layout.nb_channels
+    def _counted(self, samples: np.ndarray) -> np.ndarray:
+        self.sample_count += samples.shape[1]
+        self._check_length(self.sample_count / self.rate_hz)
+        return samples
+
+    def _silence(self, duration_s: float) -> Iterator[np.ndarray]:
+        self._check_length(duration_s)
+        count = round(duration_s * self.rate_hz)
+        for start in range(0, count, _BLOCK_SAMPLES):
+            yield self._counted(np.zeros((self.channels, min(_BLOCK_SAMPLES, count - start)), np.float32))
+
+    def _samples(self, frame: Any, stream: Any) -> np.ndarray:
+        channels, codec = frame.layout.nb_channels, stream.codec_context.name
         if not self.rate_hz:
             self.rate_hz, self.channels = frame.sample_rate, channels
+            if not codec.startswith(("pcm_", "flac")):  # Other formats count the encoder's padding.
+                self._padding_s = max(0.1, 2400 / max(self.rate_hz, 1))
             self.is_deep = frame.format.bits > 16 and codec.startswith(_DEEP_FORMATS)
         if frame.sample_rate != self.rate_hz or not 0 < self.rate_hz <= 768_000:
             raise InputError(f"{self._name} is damaged or changes its sampling rate. Export it again as WAV.")
-        raw = frame.to_ndarray()
+        try:
+            raw = frame.to_ndarray()
+        except ValueError as error:  # 64-bit integers.
+            raise self._unreadable() from error
         if not frame.format.is_planar:
             raw = raw.reshape(-1, channels).T
         with np.errstate(over="ignore", invalid="ignore"):
@@ -112,6 +134,9 @@ class Decoding:
             samples *= 2.0 ** (1 - 8 * raw.dtype.itemsize)
         if channels != self.channels:
             samples = np.repeat(samples.mean(axis=0, keepdims=True), self.channels, axis=0)
+        if codec == "vorbis" and 0 < (left := (stream.duration or 0) - self.sample_count) < frame.samples:
+            # The decoder keeps the padding at the end of a short file.
+            return samples[:, :left] if stream.time_base * self.rate_hz == 1 else samples
         return samples
 
     def _check_length(self, duration_s: float) -> None:
@@ -122,15 +147,12 @@ class Decoding:
 
     def _warn_of_losses(self, promised_s: float | None, is_unfinished: bool) -> None:
         duration_s = self.sample_count / self.rate_hz
-        # Compressed formats count up to 0.1 s of the encoder's padding.
-        if promised_s and promised_s - duration_s > 0.1 + 2400 / self.rate_hz * (self.rate_hz < 16_000):
+        if promised_s and promised_s - duration_s > self._padding_s:
             self.warnings.append(
-                f"The file is cut short: it should last {promised_s:.1f} s and holds {duration_s:.1f} s."
+                f"The file is cut short: it should last {promised_s:.2f} s and holds {duration_s:.2f} s."
             )
         elif is_unfinished:
-            self.warnings.append(
-                f"The file may be cut short: it stops after {duration_s:.1f} s with no end mark."
-            )
+            self.warnings.append(f"The file may be cut short: it stops abruptly after {duration_s:.1f} s.")
         elif self._damaged_packets:
             self.warnings.append(
                 "Part of the file is damaged or cut short, and could not be decoded. Listen to it."

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from corpus.formats.elan import is_elan, parse_elan
 from corpus.formats.labels import parse_labels
 from corpus.formats.limits import MAX_WORDS
-from corpus.formats.tables import Table, looks_like_table, parse_table
+from corpus.formats.tables import TABLE_ENDINGS, Table, looks_like_table, parse_table
 from corpus.formats.text import decode_text
 from corpus.formats.textgrid import is_textgrid, parse_textgrid
 from corpus.formats.textgrid_binary import BINARY_SIGNATURE, parse_binary_textgrid
@@ -46,7 +46,7 @@ def read_document(
         return parse_textgrid(text, name)
     if is_elan(text):
         return parse_elan(text, name, audio_name)
-    if ending in (".csv", ".tsv"):
+    if ending in TABLE_ENDINGS:
         return parse_table(text, name)
     if _MARKUP.match(text):
         raise InputError(f"{name} is a web page or XML. Export it as a TextGrid, an ELAN file or plain text.")

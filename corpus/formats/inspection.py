@@ -8,9 +8,9 @@ from corpus.formats.audio import open_audio
 from corpus.formats.collection import gather, is_zip, list_members
 from corpus.formats.containers import AUDIO_ENDINGS, has_audio_signature
 from corpus.formats.documents import Transcript, read_document
-from corpus.formats.manifest import TABLE_ENDINGS, is_manifest
+from corpus.formats.manifest import is_manifest
 from corpus.formats.members import file_member, forget_zips, zip_at
-from corpus.formats.tables import Table, read_table
+from corpus.formats.tables import TABLE_ENDINGS, Table, read_table
 from corpus.formats.tiers import Annotation
 from corpus.formats.words import word_warnings
 from corpus.formats.workbooks import is_workbook
@@ -61,7 +61,11 @@ def _zip_content(path: Path) -> str:
 
 def _describe_document(document: Transcript | Annotation | Table) -> dict[str, Any]:
     if isinstance(document, Transcript):
-        return {"kind": "transcript", "warnings": word_warnings(document.words), "words": document.words}
+        return {
+            "kind": "transcript",
+            "warnings": word_warnings(document.words, document.text),
+            "words": document.words,
+        }
     if isinstance(document, Table):
         return {"kind": "table", "warnings": document.warnings, "rows": [document.header, *document.rows]}
     tiers = [tier.to_json() for tier in document.tiers]

@@ -9,6 +9,7 @@ from workspace.errors import InputError
 
 _NUMBER = r"-?\d++(?:[.,]\d++)?(?:[eE][-+]?\d++)?"
 _TIMED_LINE = re.compile(rf"\s*({_NUMBER})[ \t]+({_NUMBER})(?:[ \t]+(.*))?")
+_SPREADSHEET_LINE = re.compile(r'"?\d+[.,]\d+(?:"?[;,]"?|"\t")\d+[.,]\d+"?[;,\t]')
 _ESPS_LINE = re.compile(rf"\s*({_NUMBER})\s+-?\d+(?:\s+(.*))?")
 _HTK_SCORE = re.compile(rf"(\S+)\s+{_NUMBER}(?:\s+(\S+).*)?")
 _CLOCK = r"(?:(\d{1,3}):)?(\d\d):(\d\d[.,]\d{1,3})"
@@ -25,6 +26,10 @@ def parse_labels(text: str, name: str, rate_hz: int | None = None) -> Annotation
     ending = PurePosixPath(name).suffix.lower()
     # Audacity puts a label's frequency range on a line of its own, after a backslash.
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip() and line[:2] != "\\\t"]
+    if len(lines) > 1 and all(_SPREADSHEET_LINE.match(line) for _, line in lines):
+        raise InputError(
+            f"{name} holds labels saved by a spreadsheet. Save them with tabs and without quotes."
+        )
     if "-->" in text and (cues := _SUBTITLE.findall(text)):
         found = {"sentences": [(_clock_s(*cue[:3]), _clock_s(*cue[3:6]), _cue_text(cue[6])) for cue in cues]}
     elif (items := _esps_items(lines, name)) is not None:

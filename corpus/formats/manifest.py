@@ -9,11 +9,11 @@ from corpus.formats.limits import MAX_DETAIL_CHARACTERS
 from corpus.formats.members import Member
 from corpus.formats.pairing import without_ending
 from corpus.formats.tables import Table, column_key, read_table
+from corpus.formats.text import encoding_warnings
 from workspace.errors import InputError
 
 DETAILS = ("speaker", "language", "style", "text_id")
 _COLUMNS = ("file", *DETAILS, "text")
-TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _NAME = re.compile(r"manifest( ?\(\d+\))?(\.(csv|tsv|txt|xlsx|xls|ods)){1,2}", re.IGNORECASE)
 
 
@@ -61,7 +61,7 @@ class Manifests:
 
     def add(self, manifest: Member) -> None:
         """Takes in all of a manifest or, with an InputError, none of it."""
-        table = read_table(manifest.read(), manifest.name, _COLUMNS)
+        table = read_table(data := manifest.read(), manifest.name, _COLUMNS)
         files = table.column("file")
         columns = {column: at for column in _COLUMNS[1:] if (at := table.find(column)) is not None}
         added: dict[str, dict[str, str]] = {}
@@ -83,7 +83,7 @@ class Manifests:
                 _set_detail(known, column, row[at], f"{place}: {typed}")
         self.details |= added
         self.sources |= dict.fromkeys(added, manifest.name)
-        self.warnings += table.warnings + _unused_columns(table)
+        self.warnings += table.warnings + _unused_columns(table) + encoding_warnings(data, manifest.name)
         if missing:
             self.warnings.append(f"{manifest.name} names files that are not there: {some_of(missing)}.")
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO
 
 import chardet
+import regex
 
 from corpus.formats.limits import MAX_FILES, MAX_TEXT_BYTES, MAX_UNPACKED_BYTES
 from workspace.errors import InputError
@@ -26,9 +27,11 @@ _JUNK = {"__macosx", "thumbs.db", "desktop.ini", "ehthumbs.db", "$recycle.bin", 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, struct.error, ValueError)
 _UTF8_FLAG, _PASSWORD_FLAG, _UNICODE_PATH_FIELD = 0x800, 0x1, 0x7075
 # What Windows Explorer writes names in, by the language of the system.
-_ZIP_ENCODINGS = ("utf-8", "cp437", "cp850", "cp852", "cp866", "cp932", "gb18030", "cp949", "big5")
+_LATIN_ENCODINGS = ("utf-8", "cp437", "cp850", "cp852")
+_OTHER_ENCODINGS = ("cp866", "cp932", "gb18030", "cp949", "big5")
+_CAPITAL_INSIDE_A_WORD = regex.compile(r"[a-z](?![A-Z])\p{Lu}[a-z]")
 # Speech shrinks to half or so and text to a tenth, but nothing real of this size shrinks a hundredfold.
-_BOMB_BYTES, _BOMB_RATIO = 500 * 10**6, 100
+_BOMB_BYTES, _BOMB_RATIO = 50 * 10**6, 100
 
 
 @dataclass(frozen=True)
@@ -178,7 +181,7 @@ def zip_members(archive: Callable[[], zipfile.ZipFile], name: str, folder: str =
     check_totals(name, len(members), size)
     if size > max(_BOMB_BYTES, _BOMB_RATIO * archive().start_dir):
         raise InputError(
-            f"{name} would unpack to {size / 10**9:.1f} GB, over {_BOMB_RATIO} times its size, "
+            f"{name} would unpack to {size // 10**6:,} MB, over {_BOMB_RATIO} times its size, "
             "which no recordings do. If it is genuine, give the folder itself."
         )
     return members
@@ -201,10 +204,17 @@ def _zipped_paths(infos: list[zipfile.ZipInfo]) -> list[str]:
     raw = [
         b"" if path else info.orig_filename.encode("cp437") for info, path in zip(infos, stated, strict=True)
     ]
-    sample = b" ".join(
-        sorted({word for path in raw for word in re.split(rb"[/.]", path) if not word.isascii()})
-    )
-    encoding = chardet.detect(sample, include_encodings=_ZIP_ENCODINGS, no_match_encoding="cp437")["encoding"]
+    words = {word for path in raw for word in re.split(rb"[/.]", path) if not word.isascii()}
+    sample = b" ".join(sorted(words))
+    # A few names are little to go by: "élève" alone would pass for Japanese.
+    letters = b"".join(run for run in re.findall(rb"[A-Za-z\x80-\xff]+", sample) if not run.isascii())
+    is_latin = 2 * sum(byte < 128 for byte in letters) > len(letters)
+    candidates = [
+        each
+        for each in _LATIN_ENCODINGS + (() if is_latin else _OTHER_ENCODINGS)
+        if each == "utf-8" or not _CAPITAL_INSIDE_A_WORD.search(sample.decode(each, "replace"))
+    ]
+    encoding = chardet.detect(sample, include_encodings=candidates, no_match_encoding="cp437")["encoding"]
     return [
         path or data.decode(encoding or "cp437", "replace") for path, data in zip(stated, raw, strict=True)
     ]

@@ -72,42 +72,56 @@ def pair_files(audio_paths: Sequence[str], text_paths: Sequence[str]) -> dict[st
             found = audio.get(key(text), [])
             (pairs[found[0]] if len(found) == 1 else left).append(text)
     places_with_audio = {_place(path) for path in audio_paths}
-    _pair_across_folders(pairs, [text for text in left if _place(text) not in places_with_audio])
+    left = [text for text in left if _place(text) not in places_with_audio]
+    left = _share_prompts(pairs, left)
+    _pair_across_folders(pairs, left)
     return pairs
 
 
-def _pair_across_folders(pairs: dict[str, list[str]], texts: list[str]) -> None:
-    by_place = _group(texts, lambda path: (_place(path), _stem(path)))
+def _ending(path: str) -> str:
+    return splitext(path)[1].lower()
+
+
+def _share_prompts(pairs: dict[str, list[str]], texts: list[str]) -> list[str]:
+    """Gives each recording without a transcript the nearest one above it. Returns the texts left over."""
+    prompts = _group((t for t in texts if _ending(t) == ".txt"), lambda path: (_place(path), _stem(path)))
+    used = set()
     for audio, found in pairs.items():
-        place, endings = _place(audio), {splitext(text)[1].lower() for text in found}
-        for depth in reversed(range(len(place))):
-            shared = by_place.get((place[:depth], _stem(audio)), [])
-            found += [text for text in shared if splitext(text)[1].lower() == ".txt" and not endings]
-            endings |= {".txt"} if found else set()
-    used = {text for found in pairs.values() for text in found}
+        place = _place(audio)
+        above = (prompts.get((place[:depth], _stem(audio))) for depth in reversed(range(len(place))))
+        if ".txt" not in map(_ending, found) and (nearest := next(filter(None, above), None)):
+            found.append(nearest[0])
+            used.add(nearest[0])
+    return [text for text in texts if text not in used]
 
-    # Parallel folders under other names, such as Aufnahmen/s1 and Texte/s1: the paths differ in one folder.
-    def gapped(path: str) -> list[tuple[tuple[str, ...], str]]:
-        parts = (*dirname(path).casefold().split("/"), _stem(path))
-        return [((*parts[:k], "/", *parts[k + 1 :]), parts[k]) for k in range(len(parts) - 1)]
 
-    candidates = defaultdict(list)
-    for audio in pairs:
-        for pattern, folder in gapped(audio):
-            candidates[pattern].append((audio, folder))
+def _pair_across_folders(pairs: dict[str, list[str]], texts: list[str]) -> None:
+    """For parallel folders under any names, such as Aufnahmen/s1 and Texte/s1, and for texts sent later."""
+
+    def tails(path: str) -> list[tuple[str, ...]]:
+        parts = (*_place(path), _stem(path))
+        return [parts[start:] for start in range(len(parts))]
+
+    by_tail = defaultdict(list)
+    for audio in pairs if texts else ():
+        for tail in tails(audio):
+            by_tail[tail].append(audio)
     claims = defaultdict(list)
-    for text in (text for text in texts if text not in used):
-        fitting = [
-            (*each, folder) for pattern, folder in gapped(text) for each in candidates.get(pattern, [])[:2]
-        ]
-        # s1 and s2 are two speakers, not two kinds of file.
-        if len(fitting) == 1 and re.sub(r"\d", "", fitting[0][1]) != re.sub(r"\d", "", fitting[0][2]):
-            claims[fitting[0][0], splitext(text)[1].lower()].append(text)
+    for text in texts:
+        found = next(filter(None, map(by_tail.get, tails(text))), [])
+        if len(found) == 1 and not _are_siblings(_place(found[0]), _place(text)):
+            claims[found[0], _ending(text)].append(text)
     for (audio, ending), claimed in claims.items():
-        if len(claimed) == 1 and ending not in {splitext(text)[1].lower() for text in pairs[audio]}:
+        if len(claimed) == 1 and ending not in map(_ending, pairs[audio]):
             pairs[audio] += claimed
 
 
+def _are_siblings(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    """s1 and s2 are two speakers or sessions, not two kinds of file."""
+    aligned = zip(reversed(first), reversed(second), strict=False)
+    return any(a != b and re.sub(r"\d", "", a) == re.sub(r"\d", "", b) for a, b in aligned)
+
+
 def is_paired_by_name_alone(audio_path: str, text_path: str) -> bool:
-    place = _place(text_path)
-    return _place(audio_path)[: len(place)] != place
+    ours, theirs = ("/".join(("", *_place(path), "")) for path in (audio_path, text_path))
+    return not (ours.startswith(theirs) or ours.endswith(theirs))

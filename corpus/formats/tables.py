@@ -11,6 +11,7 @@ from corpus.formats.text import decode_text
 from corpus.formats.workbooks import is_workbook, read_sheets
 from workspace.errors import InputError
 
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _HEADER_SEARCH_ROWS = 50
 _USUAL_COLUMNS = (
     *("file", "speaker", "language", "style", "text_id", "text"),
@@ -85,6 +86,10 @@ def parse_table(text: str, name: str) -> Table:
 
 
 def _stream_text(text: str, name: str, keys: set[str]) -> tuple[Table, _RowStream]:
+    if text.startswith("```"):  # Pasted from a chat or a README.
+        text = re.sub(r"(?m)^```.*", "", text)
+    if not re.search(r"[^\s,;|]", text):
+        text = ""
     if declared := re.match(r'"?sep=([^\n"])"?[,;\t]*\n', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
@@ -98,9 +103,9 @@ def looks_like_table(text: str, *, by_header_only: bool = False) -> bool:
     """Whether a text with no telling file name has a header of our columns, or three columns of tabs."""
     keys = {column_key(column) for column in _USUAL_COLUMNS}
     for separator in "\t,;":
-        known, is_regular, width = _fit(rows := _first_rows(text, separator), keys)
-        is_grid = separator == "\t" and is_regular == 1 and width > 2 and len(rows) > 1
-        if (known > 1 and len(rows) > 1) or (is_grid and not by_header_only):
+        known, regular, width = _fit(rows := _first_rows(text, separator), keys)
+        is_grid = separator == "\t" and regular == 1 and width > (1 if known else 2)
+        if len(rows) > 1 and ((known > 1 and regular >= 0.5) or (is_grid and not by_header_only)):
             return True
     return False
 

@@ -19,12 +19,17 @@ _ENCODINGS = (
     *(f"cp{page}" for page in range(1250, 1259)),
     *("iso8859-2", "koi8-r", "mac-roman", "cp850", "cp866", "gb18030", "big5", "euc-jp"),
 )
+_ENOUGH_WORDS = 10
 _SEPARATORS = bytes.maketrans(b'",;', b"   ")
+
+
+def _is_wide(data: bytes) -> bool:
+    return b"\0" in data or data.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
 def _telling_words(data: bytes) -> bytes:
     """The words beyond ASCII. Amid a TextGrid's keywords, Czech or Russian would pass for French."""
-    if b"\0" in data or data.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if _is_wide(data):
         return data
     lines = (line for line in io.BytesIO(data) if not line.isascii())
     words = (word for line in lines for word in line.translate(_SEPARATORS).split() if not word.isascii())
@@ -45,3 +50,17 @@ def decode_text(data: bytes, name: str = "The file") -> str:
         raise InputError(f"{name} is not text, or is damaged. Save it again as plain text (UTF-8).")
     text = text.replace("\ufeff", "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text.removesuffix("\x1a"))
+
+
+def encoding_warnings(data: bytes, name: str) -> list[str]:
+    """Asks for a look at a file in an old code page that has too few words to be sure which."""
+    if data.isascii() or _is_wide(data) or len(words := _telling_words(data).split()) >= _ENOUGH_WORDS:
+        return []
+    sample = b" ".join(words) + b" "
+    if (read := decode_text(sample, name)) == unicodedata.normalize(
+        "NFC", sample.decode("utf-8-sig", "replace")
+    ):
+        return []
+    return [
+        f'{name} does not say how it is encoded. If "{read.strip()[:60]}" is misspelled, save it as UTF-8.'
+    ]

@@ -16,7 +16,11 @@ _TOKEN = re.compile(
     r'|(?P<unclosed>")|![^\n]*|\[[ \d]*+\]'
 )
 _HEADER = re.compile(r'\s*(File\s*type\s*=\s*)?"(ooTextFile|Praat chronological TextGrid)', re.IGNORECASE)
-_KINDS: dict[object, Literal["interval", "point"]] = {"IntervalTier": "interval", "TextTier": "point"}
+_KINDS: dict[object, Literal["interval", "point"]] = {
+    "IntervalTier": "interval",
+    "TextTier": "point",
+    "PointTier": "point",
+}
 
 
 def is_textgrid(text: str) -> bool:

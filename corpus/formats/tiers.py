@@ -80,9 +80,9 @@ def build_tier(name: str, kind: Literal["interval", "point"], items: Iterable[tu
                 f'{file_name}: interval {number} of tier "{name}" ends ({times[1]:g} s) '
                 f"before it starts ({times[0]:g} s). Correct its times."
             )
-        if label := label.strip():
+        if label := label.replace("\0", "").strip():
             kept.append(shape._make([*times, label]))
-    return Tier(name.strip(), kind, sorted(kept, key=lambda item: item[0]))
+    return Tier(name.replace("\0", "").strip(), kind, sorted(kept, key=lambda item: item[0]))
 
 
 def overlap_warnings(tiers: Iterable[Tier]) -> list[str]:

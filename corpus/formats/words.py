@@ -37,6 +37,8 @@ _HAS_UNSPACED = regex.compile(_UNSPACED, _FLAGS)
 _WRITER_PUT_SPACES = regex.compile(rf"{_UNSPACED}\p{{M}}*[\p{{Zs}}\t\u200b]+{_UNSPACED}", _FLAGS)
 _IS_TAG = regex.compile(_TAG, _FLAGS)
 _OPENING = regex.compile(r"(?:(?<=\s)[«“„‹(\[—–-]\s+|(?<=\s)\S+|[\p{Ps}¿¡“]+)?$")
+# What is left of letters that a code page lacked, and of UTF-8 that was taken for Windows text.
+_GARBLED = regex.compile(r"\ufffd|\p{L}\?\p{Ll}|(?<!\S)\?{3,} \?{2,}|Ã[\xa1-\xbf]|â€")
 _DIGIT = regex.compile(r"\d")
 
 
@@ -89,9 +91,14 @@ def is_tag(word: str) -> bool:
     return bool(_IS_TAG.fullmatch(word))
 
 
-def word_warnings(words: Sequence[str]) -> list[str]:
+def word_warnings(words: Sequence[str], text: str = "") -> list[str]:
     """What a researcher should look at before listeners see these words."""
     warnings = []
+    if garbled := _GARBLED.search(text):
+        warnings.append(
+            f'Letters near "{text[max(garbled.start() - 5, 0) : garbled.end() + 5]}" seem to have been lost or '
+            "garbled when the text was saved. Correct the words, or save the original again as UTF-8."
+        )
     if numbers := [word for word in words if _DIGIT.search(word) and not is_tag(word)]:
         warnings.append(
             f"Digits do not show how they were said ({', '.join(numbers[:3])}). "

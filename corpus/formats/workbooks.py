@@ -22,6 +22,7 @@ def read_sheets(data: bytes, name: str) -> dict[str, list[tuple[int, list[str]]]
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     sheets = {}
+    is_open_document = b"opendocument" in data[:100]
     try:
         if data.startswith(ZIP_SIGNATURE):
             _check_size(data, name)
@@ -29,7 +30,7 @@ def read_sheets(data: bytes, name: str) -> dict[str, list[tuple[int, list[str]]]
         for described in workbook.sheets_metadata:
             if described.visible != SheetVisibleEnum.Visible:
                 continue
-            sheet = workbook.get_sheet_by_name(described.name)
+            sheet = workbook.get_sheet_by_name(described.name, load_merged_cells=not is_open_document)
             grid = [[_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
             # A cell merged down a column, such as one speaker beside ten files, holds for each of its rows.
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
@@ -68,7 +69,7 @@ def _check_size(data: bytes, name: str) -> None:
 
 def _as_text(cell: object) -> str:
     if isinstance(cell, str):
-        return unicodedata.normalize("NFC", cell.replace("\r\n", "\n")).strip()
+        return unicodedata.normalize("NFC", cell.replace("\r\n", "\n").replace("\0", "")).strip()
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
