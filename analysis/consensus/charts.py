@@ -56,6 +56,7 @@ def draw_heat_map(heat_map: Description, measure: str) -> Figure | None:
     axis = {
         "type": "category",
         "showgrid": False,
+        "ticks": "",
         "showticklabels": len(labels) <= _MOST_NAMES_ON_AXIS,
         "tickfont": {"size": 10},
         "dtick": 1,

@@ -22,14 +22,15 @@ from workspace.projects import record_action
 def import_votes(
     project: Project, user: User, uploads: Sequence[UploadedFile], layer: str, title: str = ""
 ) -> Study:
-    """Nothing is stored unless every file can be read. Without a title, the first file's name serves."""
+    """Nothing is stored unless every file can be read. Without a title, a single file's name serves."""
     if sum(upload.size or 0 for upload in uploads) > MOST_BYTES:
         raise InputError("The files hold more than 1 GB. Import them as several studies.")
     files = {upload.name or "votes": upload.read() for upload in uploads}
     if len(files) < len(uploads):
         raise InputError("Two of the files have the same name. Rename one of them.")
     read = parse_votes(files, layer=layer)
-    title = title or PurePosixPath(next(iter(files))).stem[:200]
+    # One of several files would be named after a listener.
+    title = title or (PurePosixPath(*files).stem[:200] if len(files) == 1 else "Imported votes")
 
     answers: dict[str, dict[str, str]] = defaultdict(dict)
     for panel in read.panels.values():

@@ -42,16 +42,14 @@ def _describe_task(study: Study, figures: Figures) -> list[str]:
         shown = (
             "with punctuation and capitals" if study.show_punctuation else "without punctuation or capitals"
         )
-        plays = (
-            f"{study.min_plays} to {study.max_plays} times" if study.max_plays else "as often as they wished"
-        )
+        plays = f"{study.min_plays} to {study.max_plays} times" if study.max_plays else "as often as wished"
         if study.max_plays == study.min_plays:
             plays = _count(study.min_plays, "time")
         elif not study.max_plays and study.min_plays > 1:
             plays = f"at least {study.min_plays} times"
         text.append(
-            f"They worked in a web browser, met the items in an individual random order, played each {plays}, "
-            f"and marked a transcript {shown}, choosing between “sure” and “maybe”."
+            "The test ran in a web browser and presented the items in an individual random order, each to be played "
+            f"{plays}. Marks could be “sure” or “maybe”, and were made on a transcript {shown}."
         )
     if figures["votes"] < figures["listeners"] * figures["slots"]:
         per_slot = format_number(figures["votes"] / figures["slots"], 1)
@@ -67,12 +65,15 @@ def _describe_listeners(
         text.append(
             f"Of the {participants['began']:,} who began the test, {participants['finished']:,} finished it."
         )
+    if flagged:
+        kept = len(flagged & figures["em"]["listeners"].keys())
+        text.append(
+            f"Automatic screening flagged {_count(len(flagged), 'listener')}, of whom we retained {kept:,}."
+        )
     if left_out := participants["excluded"] - test["excluded"]:
-        text.append(f"We excluded {_count(left_out, 'listener')} on review.")
+        text.append(f"We excluded {_count(left_out, 'listener')}.")
     if test["unfinished"]:
         text.append(f"The analysis includes {_count(test['unfinished'], 'unfinished test')}.")
-    if kept := len(flagged & figures["em"]["listeners"].keys()):
-        text.append(f"We retained {_count(kept, 'listener')} whom automatic screening had flagged.")
     if test["phonetic_education"] is not None:
         text.append(f"Of the listeners analysed, {test['phonetic_education']:,} reported phonetic education.")
     if test["minutes"] is not None:

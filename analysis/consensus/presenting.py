@@ -38,7 +38,7 @@ def find_flagged(study: Study) -> set[str]:
     return {*study.participants.filter(assessment__flagged_at__isnull=False).values_list("code", flat=True)}
 
 
-def tabulate_test(test: dict[str, Any]) -> TextTable:
+def tabulate_test(test: dict[str, Any], has_two_passes: bool) -> TextTable:
     facts = [
         ("Finished tests", test["finished"], 0, ""),
         ("Unfinished tests that are counted", test["unfinished"] or None, 0, ""),
@@ -56,6 +56,8 @@ def tabulate_test(test: dict[str, Any]) -> TextTable:
         if value is not None
     ]
     note = "A new sitting begins after 30 minutes without an answer."
+    if has_two_passes:
+        note += " Time and plays are those of both passes together."
     if test["sittings"] is None:
         note = "Time, plays and sittings are known only for listeners who took the test here."
     return TextTable("The listening test", [], rows, note)
@@ -81,7 +83,7 @@ def present_result(
         "is_boundary": is_boundary,
         "marks_name": "Boundaries" if is_boundary else "Prominent words",
         "kappa_interval": paper.format_interval(figures, "fleiss_kappa"),
-        "test_table": tabulate_test(figures["test"]),
+        "test_table": tabulate_test(figures["test"], len(result.study.layers) > 1),
         "types_table": paper.tabulate_boundary_types(figures),
         "lengths_table": paper.tabulate_phrase_lengths(figures),
         "pairs_table": paper.tabulate_pair_agreement(figures),

@@ -12,6 +12,7 @@ from analysis.consensus.models import Result
 from analysis.consensus.presenting import count_participants, find_flagged, present_result
 from analysis.consensus.sentences import list_sentences
 from analysis.review.flags import count_unreviewed
+from analysis.rhythm_runs.report import rhythm_section
 from listening.models import Study
 
 MOST_SENTENCES = 300
@@ -37,6 +38,7 @@ def write_report(study: Study, results: Sequence[Result]) -> bytes:
         "study": study,
         "pages": pages,
         "result": results[0],
+        "rhythm": rhythm_section(study.project),
         "unreviewed": count_unreviewed(study),
         "styles": _read_static("site.css", "consensus/results.css", "consensus/report.css"),
         # Either sequence would end the script element, or change how it ends.

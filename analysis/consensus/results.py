@@ -14,6 +14,7 @@ from django.utils import timezone
 from analysis.consensus import gathering
 from analysis.consensus.models import Options, Result
 from analysis.consensus.options import describe_options, find_options, lock_options, select_counted
+from analysis.review.flags import screen_study
 from analysis.votes import Layer, analyse_panel, describe_results
 from analysis.votes.arrays import Floats
 from analysis.votes.document import describe_heat_map
@@ -47,12 +48,14 @@ def update_results(study: Study, on_progress: Callable[[float], None] = lambda f
         fingerprint = fingerprint_input(options)
         if study.results.filter(fingerprint=fingerprint).count() == len(study.layers):
             return
+        # Flags first, so that no result is seen before the doubts about it.
+        screen_study(study, lambda done: on_progress(0.3 * done))
         participants = list(
             select_counted(options).only(
                 "study", "code", "status", "source", "use_in_analysis", "questionnaire"
             )
         )
-        results = _compute(options, participants, fingerprint, on_progress)
+        results = _compute(options, participants, fingerprint, lambda done: on_progress(0.3 + 0.7 * done))
         if _store(study, results, participants):
             return
 

@@ -9,7 +9,6 @@ from django.utils import timezone
 from analysis.consensus.models import Options, Result
 from analysis.consensus.options import describe_options, find_options, lock_options
 from analysis.consensus.results import fingerprint_input, update_results
-from analysis.review.flags import screen_study
 from listening.models import Study
 from workspace.jobs import ensure_job, job_task
 from workspace.models import Job
@@ -21,9 +20,7 @@ DEBOUNCE_S = 5
 @job_task("consensus.update", "Computing the results", "quick")
 def update_study(job: Job, study_id: int, fingerprint: str) -> None:
     if study := job.project.studies.filter(pk=study_id).first():
-        # Flags first, so that no result is seen before the doubts about it.
-        screen_study(study, lambda done: job.report(0.3 * done))
-        update_results(study, lambda done: job.report(0.3 + 0.7 * done))
+        update_results(study, job.report)
 
 
 @dataclass(frozen=True)

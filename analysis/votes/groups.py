@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +63,7 @@ def split_listeners(listeners: Sequence[str], answers: Mapping[str, str]) -> dic
     else:
         ranked = sorted(alike.values(), key=len, reverse=True)
         common = [rows for rows in ranked[:_MOST_GROUPS] if len(rows) >= MIN_GROUP]
-        groups = {given[rows[0]]: rows for rows in common}
+        groups = {mode(given[row] for row in rows): rows for rows in common}
         groups["(other answers)"] = sorted(row for rows in ranked[len(common) :] for row in rows)
     return {answer: rows for answer, rows in groups.items() if len(rows) >= MIN_GROUP}
 

@@ -42,6 +42,16 @@ document.addEventListener("click", ({ target }) => {
   else if (target.matches(".word[data-start]")) play(button, Number(target.dataset.start));
 });
 
+// A section's links were written before the other sections' latest choices, so those come from the address.
+const CHOICES = { sentences: ["search", "show", "size", "page"], agreement: ["pairs"], enough: ["target"] };
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  const own = CHOICES[detail.elt.closest("#results > section")?.id];
+  if (!own) return;
+  const asked = new URL(detail.path, location).searchParams;
+  const others = [...new URLSearchParams(location.search)].filter(([name]) => !own.includes(name));
+  detail.path = `${location.pathname}?${new URLSearchParams([...others, ...[...asked].filter(([name]) => own.includes(name))])}`;
+});
+
 const POLL_WHILE_UPDATING_MS = 700;
 const POLL_MS = 5000;
 

@@ -9,7 +9,9 @@ from analysis.votes.paper_tables import format_number, format_percent
 
 register = template.Library()
 
+_QUIET_SHARE = 0.1  # Below this, an unmarked word's figures are shown only on request.
 _MAJORITY = mark_safe('<b class="chip majority">M</b>')
+_NEGLIGIBLE = mark_safe(' class="negligible"')
 _EM = mark_safe('<b class="chip em">EM</b>')
 
 
@@ -31,13 +33,13 @@ def voted_word(word: Word) -> SafeString:
     states = {
         "marked": methods,
         "disputed": word.is_disputed,
-        "quiet": not (figures["sure"] or figures["maybe"] or methods),
+        "quiet": not methods and (figures["sure"] or 0) + (figures["maybe"] or 0) < _QUIET_SHARE,
     }
     return format_html(
         '<span class="slot {states}" title="{summary}">{text}'
         '<span class="meter" role="img" aria-label="{summary}" style="--sure:{sure};--maybe:{maybe}"></span>'
         '<span class="chips" aria-hidden="true">{majority}{em}</span>'
-        '<span class="figures" aria-hidden="true"><span>{shares}</span><i>{posterior}</i></span></span>',
+        '<span class="figures" aria-hidden="true"><span>{shares}</span><i{negligible}>{posterior}</i></span></span>',
         states=" ".join(name for name, holds in states.items() if holds),
         summary=summary,
         text=text,
@@ -47,4 +49,5 @@ def voted_word(word: Word) -> SafeString:
         em=_EM if figures["em"] else "",
         shares=f"{sure[:-1]}+{maybe}" if figures["maybe"] else sure,
         posterior=posterior,
+        negligible=_NEGLIGIBLE if posterior == "0.00" else "",
     )

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.analysis.consensus.studies import address
+from tests.analysis.rhythm_runs.conftest import recordings, run  # noqa: F401 (fixtures)
 
 
 @pytest.fixture

@@ -211,7 +211,7 @@ def test_erasing_a_listener_drops_every_stored_result_at_once(project, computed)
 def test_a_result_computed_during_an_erasure_is_not_stored(project):
     study = heard_study(project)
     leaving = [study.participants.get(code="S002")]
-    results.update_results(study, lambda done: leaving and erase_participant(leaving.pop()))
+    results.update_results(study, lambda done: done > 0.3 and leaving and erase_participant(leaving.pop()))
     assert "S002" not in study.results.get().figures_json
 
 

@@ -14,7 +14,13 @@ from analysis.consensus.options import change_options
 from juncture.cli import main
 from listening.matrix import Slot
 from listening.panels import create_imported_study
-from tests.analysis.consensus.studies import add_listeners, address, give_word_times, heard_study
+from tests.analysis.consensus.studies import (
+    add_listeners,
+    address,
+    give_word_times,
+    heard_study,
+    imported_study,
+)
 from tests.analysis.votes.panels import matrix_of
 
 
@@ -109,6 +115,13 @@ def test_the_command_repeats_every_figure_from_the_archive(project, owner, compu
         assert repeated["warnings"] == []
 
 
+def test_the_report_has_a_rhythm_section_where_the_project_has_a_run(project, run, computed):
+    study = imported_study(project)
+    assert "Rhythm was analysed with Juncture" in computed(study, "report.html").text
+    run.delete()
+    assert 'id="rhythm"' not in computed(study, "report.html").text
+
+
 def test_the_methods_paragraph_has_this_studys_numbers(project, computed):
     study = heard_study(project, listeners=7, max_plays=2)
     study.participants.filter(code="S007").update(use_in_analysis=False)
@@ -116,7 +129,7 @@ def test_the_methods_paragraph_has_this_studys_numbers(project, computed):
     for phrase in [
         "6 simulated listeners",
         "8 items (56 words, 2 s of speech)",
-        "played each 1 to 2 times",
+        "to be played 1 to 2 times",
         "We excluded 1 listener",
         f"marked {figures['marked']['majority']} of the 48 possible",
         f"Fleiss’ kappa was {figures['fleiss_kappa']:.2f} (95% CI",
