@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from analysis.review.models import OUTCOMES, Decision, Subject
-from analysis.review.selections import select_for_review
+from analysis.review.selections import Show, select_for_review
 from listening.models import Participant, Study
 from workspace.errors import InputError
 from workspace.projects import record_action
@@ -35,10 +35,11 @@ def decide(
     if len(people) < len(wanted):
         raise InputError("Not all of those participants are in this study, so nothing was decided.")
     accepts_flags = subject == Subject.USE and value is True
+    unreviewed = set(select_for_review(study, Show.UNREVIEWED).values_list("pk", flat=True))
     changed = [
         person
         for person in people
-        if (getattr(person, subject) != value or (accepts_flags and person.needs_review))
+        if (getattr(person, subject) != value or (accepts_flags and person.pk in unreviewed))
         and not (undecided_only and getattr(person, subject) is not None)
     ]
     if changed:

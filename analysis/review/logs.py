@@ -1,5 +1,7 @@
 """Gather what the server logged about each participant, in the form that the checks take."""
 
+from datetime import datetime
+
 from django.db.models import F, Q
 
 from listening.models import Answer, Participant, Study, Trial, TrialKind
@@ -10,7 +12,7 @@ def load_behaviour(study: Study, participants: list[Participant]) -> dict[int, B
     """By participant's id. Imported and simulated listeners have no logs, and no entry."""
     behaviours = {
         participant.pk: Behaviour(
-            started_s=participant.trials_started_at and participant.trials_started_at.timestamp(),
+            started_s=_to_seconds(participant.trials_started_at),
             headphones_passed=participant.headphones_passed,
         )
         for participant in participants
@@ -20,6 +22,10 @@ def load_behaviour(study: Study, participants: list[Participant]) -> dict[int, B
         _add_times(study, behaviours)
         _add_checks(study, behaviours)
     return behaviours
+
+
+def _to_seconds(time: datetime | None) -> float | None:
+    return time.timestamp() if time else None
 
 
 def _add_times(study: Study, behaviours: dict[int, Behaviour]) -> None:
@@ -35,7 +41,8 @@ def _add_times(study: Study, behaviours: dict[int, Behaviour]) -> None:
     ):
         plays = study.min_plays * (1 if kind == TrialKind.ATTENTION else passes)
         required_s = (durations_s[item_id] or 0) * plays
-        log = TrialLog(required_s, fetched_at and fetched_at.timestamp(), received_at.timestamp())
+        assert received_at
+        log = TrialLog(required_s, _to_seconds(fetched_at), received_at.timestamp())
         behaviours[participant_id].trials.append(log)
 
 
