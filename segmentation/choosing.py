@@ -14,8 +14,8 @@ from workspace.projects import record_action
 
 
 @transaction.atomic
-def change_segmenter(project: Project, user: User, **changes: Any) -> Segmenter:
-    """Set fields of the project's Segmenter, and segment again if that alters the result."""
+def _save_changes(project: Project, changes: dict[str, Any]) -> tuple[Segmenter, bool]:
+    """The changed choice, and whether it gives other segments."""
     segmenter, _ = Segmenter.objects.select_for_update().get_or_create(project=project)
     former_recipe = store.describe_recipe(segmenter)
     for field, value in changes.items():
@@ -27,11 +27,16 @@ def change_segmenter(project: Project, user: User, **changes: Any) -> Segmenter:
     elif segmenter.trained_model is None:
         raise InputError("Say which of the project's trained models to use.")
     segmenter.save()
-    if store.describe_recipe(segmenter) != former_recipe:
+    return segmenter, store.describe_recipe(segmenter) != former_recipe
+
+
+def change_segmenter(project: Project, user: User, **changes: Any) -> None:
+    """Set fields of the project's Segmenter, and segment again if that alters the result."""
+    segmenter, gives_other_segments = _save_changes(project, changes)
+    if gives_other_segments:
         record_action(project, user, f"Changed how recordings are segmented: {segmenter}.")
         # All of them, because a job that is running now would store the former choice.
         request_segmentation(project.recordings.all())
-    return segmenter
 
 
 def delete_trained_model(model: TrainedModel, user: User) -> None:
@@ -41,13 +46,13 @@ def delete_trained_model(model: TrainedModel, user: User) -> None:
     model.delete()
 
 
-def count_progress(project: Project) -> dict[str, int]:
-    """How many recordings there are, and how many of them have current segments, are waiting, and so on."""
+def count_queue(project: Project) -> dict[str, int]:
+    """What the progress bar needs, cheaply enough to ask every second."""
     recordings, pending = project.recordings.count(), store.count_pending(project)
-    return {
-        "recordings": recordings,
-        "pending": pending,
-        "finished": max(recordings - pending, 0),
-        "segmented": store.current_segmentations(project).count(),
-        "outdated": find_outdated(project).count(),
-    }
+    return {"recordings": recordings, "pending": pending, "finished": max(recordings - pending, 0)}
+
+
+def count_progress(project: Project) -> dict[str, int]:
+    """`count_queue`, and how many recordings have current segments or need new ones."""
+    segmented, outdated = store.current_segmentations(project).count(), find_outdated(project).count()
+    return count_queue(project) | {"segmented": segmented, "outdated": outdated}

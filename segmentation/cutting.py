@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from corpus.formats.audio import AudioStream, open_audio
 from corpus.formats.words import punctuated
 from corpus.models import Recording
-from segmentation import alignment, store
+from segmentation import store
 from segmentation.acoustics import RATE_HZ
+from segmentation.alignment import align_recording
 from segmentation.corrections import (
     as_intervals,
     find_segmentation,
@@ -86,9 +88,7 @@ def _analyse(
 
 
 def _align(recording: Recording, recognition: Recognition, model_sha256: str) -> WordTiming:
-    aligned = alignment.align_recording(
-        recognition, punctuated(recording.words, recording.text), recording.language
-    )
+    aligned = align_recording(recognition, punctuated(recording.words, recording.text), recording.language)
     return WordTiming(
         recording=recording,
         fingerprint=store.describe_transcript(recording),
@@ -137,7 +137,7 @@ def cut_recording(recording: Recording, on_progress: Progress) -> None:
     acoustics = (
         segmentation.acoustics if segmentation and made_with == (model_sha256, settings.VERSION) else None
     )
-    needs_aligning = hasattr(alignment, "align_recording") and _needs_aligning(recording, default_sha256)
+    needs_aligning = _needs_aligning(recording, default_sha256)
     recognition = timing = None
     if acoustics is None or needs_aligning:
         with open_stored_audio(recording) as file, open_audio(file, recording.name) as stream:
@@ -157,6 +157,7 @@ def cut_recording(recording: Recording, on_progress: Progress) -> None:
     } | reading
     segmentation.recipe = store.describe_recipe(segmenter)
     segmentation.fingerprint = _describe_input(recording)
+    segmentation.created_at = timezone.now()
     segmentation.text_syllables = estimate_syllables(recording.words, recording.language) or None
     _save(recording, acoustics, timing)
 

@@ -6,6 +6,7 @@ Every list here is sorted and free of overlaps; a segmentation also has no gaps.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from segmentation.phones import Interval, merge_neighbours
 from segmentation.segments import Sonorants
@@ -19,11 +20,18 @@ SAME_TIME_S = 0.0006
 SLIVER_S = 0.02
 
 
+def _find_overlap(intervals: Sequence[Interval], start_s: float, end_s: float) -> slice:
+    return slice(
+        bisect_right(intervals, start_s, key=itemgetter(1)), bisect_left(intervals, end_s, key=itemgetter(0))
+    )
+
+
 def cut_out(intervals: Sequence[Interval], start_s: float, end_s: float) -> list[Interval]:
     """The parts of the intervals that lie between two times."""
-    first = bisect_right(intervals, start_s, key=lambda interval: interval[1])
-    last = bisect_left(intervals, end_s, key=lambda interval: interval[0])
-    return [(max(a, start_s), min(b, end_s), label) for a, b, label in intervals[first:last]]
+    parts = list(intervals[_find_overlap(intervals, start_s, end_s)])
+    for edge in (0, -1) if parts else ():
+        parts[edge] = (max(parts[edge][0], start_s), min(parts[edge][1], end_s), parts[edge][2])
+    return parts
 
 
 def paint(below: Sequence[Interval], above: Iterable[Interval]) -> list[Interval]:
@@ -42,7 +50,9 @@ def combine_corrections(corrections: Iterable[Iterable[Interval]]) -> list[Inter
     """The stretches that stand after a series of corrections, oldest first."""
     standing: list[Interval] = []
     for stretches in corrections:
-        standing = paint(standing, stretches)
+        for stretch in stretches:
+            covered = _find_overlap(standing, *stretch[:2])
+            standing[covered] = paint(standing[covered], [stretch])
     return [stretch for stretch in standing if stretch[2] != RESTORE]
 
 

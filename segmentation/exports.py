@@ -26,7 +26,8 @@ from segmentation.table import write_segments_csv
 from workspace.errors import InputError
 from workspace.models import Project
 
-DOUBTFUL_WORD_BELOW = 0.3
+# A word's confidence is the chance that it is placed about right.
+DOUBTFUL_WORD_BELOW = 0.5
 
 
 def _check_sonorants(sonorants: str, allowed: str) -> None:

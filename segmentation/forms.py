@@ -3,8 +3,8 @@ from django import forms
 from segmentation.models import Segmenter
 
 TRAINING_METHODS = {
-    "adapt": "Adapt the default model (a few sentences are enough)",
-    "fresh": "Train a network from nothing (needs an hour or so of speech)",
+    "adapt": "Adapt the default model (best for a small corpus)",
+    "fresh": "Train a network from nothing (for a large one)",
     "paper": "Train the paper's Gaussian mixtures",
 }
 

@@ -1,6 +1,5 @@
 """The background jobs, and asking for them. The recognisers are imported only where a job runs."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
@@ -39,19 +38,15 @@ def train(job: Job, name: str, method: str) -> None:
     train_own_model(job.project, name, method, job.report)
 
 
-def request_segmentation(recordings: QuerySet[Recording]) -> int:
-    """Queue a job for each recording, and return how many that is."""
-    names: dict[int, dict[int, str]] = defaultdict(dict)
-    for project_id, recording_id, name in recordings.order_by("name").values_list("project_id", "pk", "name"):
-        names[project_id][recording_id] = name
-    for project in Project.objects.filter(pk__in=names):
-        enqueue_many(
-            segment_recording,
-            project,
-            {recording_id: {"recording_id": recording_id} for recording_id in names[project.pk]},
-            titles={recording_id: f"Segmenting {name}" for recording_id, name in names[project.pk].items()},
-        )
-    return sum(map(len, names.values()))
+def request_segmentation(recordings: QuerySet[Recording]) -> None:
+    """Queue a job for each recording, in batches, so that listeners' answers never wait long for SQLite."""
+    for project in Project.objects.filter(pk__in=recordings.values("project")):
+        names = list(recordings.filter(project=project).order_by("name").values_list("pk", "name"))
+        for first in range(0, len(names), _BATCH):
+            titles = {pk: f"Segmenting {name}" for pk, name in names[first : first + _BATCH]}
+            enqueue_many(
+                segment_recording, project, {pk: {"recording_id": pk} for pk in titles}, titles=titles
+            )
 
 
 def follow_changed_recordings(recording_ids: Iterable[int], **signal: Any) -> None:

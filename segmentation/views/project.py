@@ -12,7 +12,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from segmentation import store, tasks
-from segmentation.choosing import change_segmenter, count_progress, delete_trained_model
+from segmentation.choosing import change_segmenter, count_progress, count_queue, delete_trained_model
 from segmentation.exports import export_segments_csv, export_textgrids
 from segmentation.figures import draw_figure_1
 from segmentation.forms import AlphabetForm, TrainingForm
@@ -43,7 +43,7 @@ _ROWS_SHOWN = 500
 
 
 def _render(request: HttpRequest, project: Project, page: str, context: dict[str, Any]) -> HttpResponse:
-    shared = {"segmenter": store.find_segmenter(project), "progress": count_progress(project)}
+    shared = {"segmenter": store.find_segmenter(project), "progress": count_queue(project)}
     return render(request, f"segmentation/{page}.html", shared | context)
 
 
@@ -62,6 +62,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponseBase:
         is_corrected=Exists(corrections),
     )
     context = {
+        "progress": count_progress(project),
         "page": Paginator(rows, 50).get_page(request.GET.get("page")),
         "doubtful": project.recordings.filter(doubt__gt=0).count(),
         "corrected": project.recordings.filter(Exists(corrections)).count(),
@@ -73,7 +74,7 @@ def index(request: HttpRequest, project: Project) -> HttpResponseBase:
 @project_view()
 @require_GET
 def progress(request: HttpRequest, project: Project) -> HttpResponse:
-    counts = count_progress(project)
+    counts = count_queue(project)
     if not counts["pending"]:
         return HttpResponseClientRefresh()
     return render(request, "segmentation/progress.html", {"progress": counts})

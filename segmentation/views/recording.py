@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -36,14 +37,15 @@ def show(request: HttpRequest, project: Project, recording_id: int) -> HttpRespo
         request_segmentation(project.recordings.filter(pk=recording_id))
         return redirect(request.path)
     segmentations = Segmentation.objects.filter(recording=recording, audio_sha256=recording.audio_sha256)
-    neighbours = project.recordings.values("pk", "name")
+    listed = project.recordings.order_by("-doubt", "name").values("pk", "name")
+    is_earlier = Q(doubt__gt=recording.doubt) | Q(doubt=recording.doubt, name__lt=recording.name)
     context = {
         "recording": recording,
         "segmentation": segmentations.values("pk", "settings", "confidence", "program_version").first(),
         "word_times": store.load_word_times([recording]).get(recording.pk),
         "job": find_job(segment_recording, project, recording.pk),
-        "previous": neighbours.filter(name__lt=recording.name).order_by("name").last(),
-        "next": neighbours.filter(name__gt=recording.name).order_by("name").first(),
+        "previous": listed.filter(is_earlier).last(),
+        "next": listed.exclude(is_earlier).exclude(pk=recording.pk).first(),
         "chunk_length": CHUNK_LENGTH,
     }
     return render(request, "segmentation/recording.html", context)

@@ -34,13 +34,14 @@ export class Editor extends EventTarget {
     this.timeline.changed();
   }
 
-  /** Move the boundary at the start of segment `index`, as far as its neighbours allow. Returns where it is. */
-  moveBoundary(index, time) {
+  /** Move the boundary at `from` as far towards `time` as its neighbours allow. Returns where it is. */
+  moveBoundary(from, time) {
+    if (this.#move && this.#move.after[0] !== from) this.finishMove();
     const { segments, selection } = this.timeline;
+    const index = indexAfter(segments, from);
     const [before, after] = [segments[index - 1], segments[index]];
-    if (!before || !after) return null;
-    if (this.#move && this.#move.after !== after) this.finishMove();
-    const from = after[0];
+    // An answer from the server may just have joined the two segments.
+    if (!before || after?.[0] !== from) return from;
     this.#move ??= { before, after, origin: from };
     if (after[1] - before[0] > 2 * SHORTEST_SEGMENT_S) {
       before[1] = after[0] = clamp(Number(time.toFixed(4)), before[0] + SHORTEST_SEGMENT_S, after[1] - SHORTEST_SEGMENT_S);
@@ -53,19 +54,21 @@ export class Editor extends EventTarget {
   nudge(edge, seconds) {
     const { timeline } = this;
     if (timeline.tier !== timeline.tiers[0] || timeline.selectedIndex < 0) return;
-    this.moveBoundary(timeline.selectedIndex + edge, timeline.selection[edge] + seconds);
+    this.moveBoundary(timeline.selection[edge], timeline.selection[edge] + seconds);
   }
 
   finishMove() {
     const move = this.#move;
     this.#move = null;
-    if (move && move.after[0] !== move.origin) this.#correct([[...move.before], [...move.after]]);
+    if (!move) return;
+    if (move.after[0] === move.origin) this.accept(this.saved);
+    else this.#correct([[...move.before], [...move.after]]);
   }
 
   cancelMove() {
     if (!this.#move) return;
     const { after, origin } = this.#move;
-    this.moveBoundary(indexAfter(this.timeline.segments, after[0]), origin);
+    this.moveBoundary(after[0], origin);
     this.#move = null;
     this.accept(this.saved);
   }

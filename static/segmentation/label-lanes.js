@@ -16,8 +16,9 @@ export function drawRuler(painter, { y, height }) {
     if (isClear && x > painter.left + 14 && x < painter.right - 14) painter.write((tick * step).toFixed(decimals), x, y + 10);
   }
   const style = { colour: "cursor", weight: 600 };
-  if (hasSelection) painter.write(formatTime(selection[0]), left - 4, y + 10, { ...style, align: "right" });
-  painter.write(formatTime(selection[1]), right + 4, y + 10, { ...style, align: "left" });
+  const isInView = (time) => time >= view[0] && time <= view[1];
+  if (hasSelection && isInView(selection[0])) painter.write(formatTime(selection[0]), left - 4, y + 10, { ...style, align: "right" });
+  if (isInView(selection[1])) painter.write(formatTime(selection[1]), right + 4, y + 10, { ...style, align: "left" });
 }
 
 /** Too many intervals to draw one by one: colour each pixel by the one under it. */

@@ -59,7 +59,9 @@ export function listenToPointer(painter, player, editor, showReading) {
     if (boundary === null) return { drag: ({ time }) => timeline.select(point.time, time), click };
     const origin = timeline.segments[boundary][0];
     return {
-      drag: ({ time }) => (painter.draggedBoundary = editor.moveBoundary(boundary, origin + time - point.time)),
+      drag({ time }) {
+        painter.draggedBoundary = editor.moveBoundary(painter.draggedBoundary ?? origin, origin + time - point.time);
+      },
       click: () => timeline.select(origin),
     };
   }

@@ -31,7 +31,8 @@ export function drawWaveform(painter, lane) {
   const { view, span } = painter.timeline;
   const { rate } = painter.samples;
   const offset = Math.floor(view[0] * rate);
-  const samples = span <= LONGEST_ANALYSIS_S && painter.samples.read(offset, Math.ceil(view[1] * rate) + 2);
+  const isDetailed = span <= LONGEST_ANALYSIS_S && span / painter.width < FRAME_S;
+  const samples = isDetailed && painter.samples.read(offset, Math.ceil(view[1] * rate) + 2);
   const columns = [];
   let peak = 1;
   const collect = (lows, highs, shift) => (x, first, last) => {

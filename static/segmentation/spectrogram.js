@@ -2,6 +2,7 @@
 // for the strongest point in view. Columns are computed in tiles, so that scrolling reuses them.
 
 const TILE_COLUMNS = 64;
+const MOST_COLUMNS = 1800;
 const TILES_KEPT = 400;
 const FRAME_BUDGET_MS = 8;
 const FINEST_BIN_HZ = 50;
@@ -81,7 +82,8 @@ export class Spectrogram {
   draw(context, [start, end], box) {
     const { rate } = this.samples;
     const finestHop = this.window.length / 32;
-    const hop = 2 ** Math.round(Math.log2(Math.max(((end - start) * rate) / box.width, finestHop, 1)));
+    const columns = Math.min(box.width * devicePixelRatio, MOST_COLUMNS);
+    const hop = 2 ** Math.round(Math.log2(Math.max(((end - start) * rate) / columns, finestHop, 1)));
     const [from, to] = [start, end].map((time) => (time * rate) / hop);
     const firstTile = Math.floor(from / TILE_COLUMNS);
     const deadline = performance.now() + FRAME_BUDGET_MS;
