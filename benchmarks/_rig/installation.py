@@ -5,7 +5,8 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -77,6 +78,17 @@ class Installation:
         if done.returncode:
             raise RuntimeError(done.stderr)
         return json.loads(done.stdout.splitlines()[-1])
+
+    @contextmanager
+    def meanwhile(self, code: str) -> Iterator[None]:
+        """Have Python running in this installation's Django before the block starts, and wait for it after."""
+        ready = self.folder / f"ready-{len(self._processes)}"
+        prelude = f"import juncture.cli.site as s; s.open_site(); open({str(ready)!r}, 'w').close()\n"
+        process = self.start(sys.executable, "-c", prelude + code)
+        wait_until(ready.exists, "Django")
+        yield
+        if process.wait(timeout=300):
+            raise RuntimeError(self.log)
 
     def api_token(self) -> str:
         imports = "from workspace import accounts, tokens\n"

@@ -96,6 +96,10 @@ class Redis(Service):
         with redis.Redis.from_url(self.url) as client:
             return client.ping()
 
+    def holds_jobs(self) -> bool:
+        with redis.Redis.from_url(self.url) as client:
+            return bool(client.exists("quick", "long"))
+
     def empty(self) -> None:
         with redis.Redis.from_url(self.url) as client:
             client.flushall()
