@@ -85,6 +85,7 @@ WSGI_APPLICATION = "juncture.wsgi.application"
 TIME_ZONE = env.str("JUNCTURE_TIME_ZONE", "UTC")
 LANGUAGE_CODE = "en-gb"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 110_000  # A form can tick every recording of the largest corpus.
+DATA_UPLOAD_MAX_NUMBER_FILES = 5000  # LMEDS keeps a file for each listener and each transcript.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 
 # The wheel holds templates/ and static/ inside this package; a checkout has them beside it.
@@ -223,6 +224,11 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": r"/api/(projects/\{project_id\}/(?=.))?",
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "ENUM_NAME_OVERRIDES": {
+        "JobStateEnum": "workspace.models.Job.State",
+        "UploadStateEnum": "corpus.models.Upload.State",
+        "StudyStateEnum": "listening.models.Study.State",
+    },
     "PREPROCESSING_HOOKS": ["workspace.schema.keep_researchers_endpoints"],
 }
 

@@ -5,6 +5,9 @@ from dataclasses import replace
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from analysis.consensus.tasks import request_results
+from analysis.rhythm.settings import Settings
+from analysis.rhythm_runs.runs import start_run
 from corpus.formats.words import punctuated
 from corpus.importing import import_corpus
 from juncture.demo import CORPUS
@@ -33,6 +36,9 @@ def prepare_demo(owner: User) -> Study:
         study = create_study(project, "Phrases in read prose", sentences, shared_computers=True)
         open_study(study, owner)
         _simulate_listeners(study)
+        request_results(study, Layer.BOUNDARY)
+        start_run(project, Settings(method="paper"))
+        start_run(project)
     return study
 
 

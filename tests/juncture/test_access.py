@@ -40,7 +40,10 @@ def list_rules(patterns=None, prefix=""):
             yield from list_rules(pattern.url_patterns, route)
         else:
             view = pattern.callback
-            yield route, getattr(view, "access_rule", getattr(getattr(view, "cls", None), "access_rule", None))
+            yield (
+                route,
+                getattr(view, "access_rule", getattr(getattr(view, "cls", None), "access_rule", None)),
+            )
 
 
 RULES = dict(list_rules())
@@ -102,7 +105,9 @@ def fill(route, ids):
 
 
 def read_database():
-    models = [model for model in apps.get_models() if model._meta.app_label not in ("sessions", "axes", "auth")]
+    models = [
+        model for model in apps.get_models() if model._meta.app_label not in ("sessions", "axes", "auth")
+    ]
     return {model: list(model._base_manager.order_by("pk").values_list()) for model in models}
 
 
@@ -110,7 +115,9 @@ def statuses(client, address, methods=("get", *WRITES)):
     return {getattr(client, method)(address).status_code for method in methods}
 
 
-def test_nobody_outside_a_project_gets_in_and_no_viewer_changes_it(ids, listener, viewer, neighbour, client_of):
+def test_nobody_outside_a_project_gets_in_and_no_viewer_changes_it(
+    ids, listener, viewer, neighbour, client_of
+):
     participant = Client()
     participant.cookies = listener.session.cookies
     as_neighbour, as_viewer = client_of(neighbour), client_of(viewer)

@@ -16,7 +16,9 @@ REPOSITORY = Path(__file__).parents[2]
 
 def run_python(*arguments, **environment):
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "juncture.settings"} | environment
-    done = subprocess.run([sys.executable, *arguments], env=environment, cwd=REPOSITORY, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, *arguments], env=environment, cwd=REPOSITORY, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -36,11 +38,17 @@ def test_the_migrations_match_the_models(capsys):
     ("start", "unwanted"),
     [
         ("import juncture.wsgi, juncture.urls", {"scipy", "sklearn", "hmmlearn", "uroman", "av", "plotly"}),
-        ("from juncture.cli import main; main(['--help'], standalone_mode=False)", {"numpy", "django", "rich"}),
+        (
+            "from juncture.cli import main; main(['--help'], standalone_mode=False)",
+            {"numpy", "django", "rich"},
+        ),
     ],
 )
 def test_starting_up_imports_nothing_heavy(start, unwanted):
-    assert unwanted & set(run_python("-c", f"{start}; import sys; print(*sys.modules)").splitlines()[-1].split()) == set()
+    assert (
+        unwanted & set(run_python("-c", f"{start}; import sys; print(*sys.modules)").splitlines()[-1].split())
+        == set()
+    )
 
 
 def test_only_researchers_pages_allow_inline_styles_and_none_allows_inline_scripts(project, owner_client):
@@ -65,5 +73,8 @@ def test_a_project_with_answers_cannot_be_erased(project, owner_client):
     study = make_study(project)
     visitor(study).start().answer(1)
     close_study(study)
-    assert "Erase each of them first" in owner_client.post(f"/projects/{project.pk}/erase/", {"name": project.name}).text
+    assert (
+        "Erase each of them first"
+        in owner_client.post(f"/projects/{project.pk}/erase/", {"name": project.name}).text
+    )
     assert Project.objects.exists()

@@ -17,6 +17,7 @@ from workspace.models import Job
 logger = logging.getLogger(__name__)
 
 _RESEND_AFTER = timedelta(seconds=5)
+_SENT_AHEAD = 100  # Redis holds only the next few, so that an urgent job can still pass a whole corpus.
 # Sending to a broker that is down takes seconds, which no request should wait for.
 _sender = ThreadPoolExecutor(max_workers=1)
 
@@ -33,10 +34,12 @@ def nudge_after_commit() -> None:
 def send_due_jobs() -> None:
     close_old_connections()
     try:
-        while jobs := list(due_jobs().filter(sent_at=None).values_list("pk", "task", "queue")[:200]):
-            # Marked first, because a job may have run and be queued afresh by the time its batch is out.
-            Job.objects.filter(pk__in=[job[0] for job in jobs]).update(sent_at=timezone.now())
-            for job_id, task, queue in jobs:
+        for queue in settings.CELERY_TASK_QUEUES:
+            turns = due_jobs().filter(queue=queue).values_list("pk", "task", "sent_at")[:_SENT_AHEAD]
+            if unsent := {job_id: task for job_id, task, sent_at in turns if sent_at is None}:
+                # Marked first, because a job may have run and be queued afresh by the time its batch is out.
+                Job.objects.filter(pk__in=unsent).update(sent_at=timezone.now())
+            for job_id, task in unsent.items():
                 current_app.send_task(task, args=[job_id], queue=queue)
     except (OperationalError, redis.RedisError, DatabaseError) as error:
         logger.warning("Jobs are waiting to be sent: %s", error)

@@ -65,7 +65,9 @@ def start_with_corpus(site, corpus):
 
 
 def upload(project, *paths):
-    return project.request("POST", "uploads/whole/", files=[("file", (p.name, p.read_bytes())) for p in paths])
+    return project.request(
+        "POST", "uploads/whole/", files=[("file", (p.name, p.read_bytes())) for p in paths]
+    )
 
 
 @pytest.fixture(scope="session")
@@ -83,5 +85,7 @@ def sentences(tmp_path_factory):
 def long_recording(tmp_path_factory):
     """Twenty minutes of speech, which keep a worker busy for some seconds."""
     path = tmp_path_factory.mktemp("long") / "long.flac"
-    soundfile.write(path, np.resize(read_audio(CORPUS / "verse-01.opus", 16_000).samples, 1200 * 16_000), 16_000)
+    soundfile.write(
+        path, np.resize(read_audio(CORPUS / "verse-01.opus", 16_000).samples, 1200 * 16_000), 16_000
+    )
     return path

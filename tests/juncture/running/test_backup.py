@@ -14,15 +14,24 @@ pytestmark = pytest.mark.processes
 def read_everything(project, study):
     project.request("GET", f"{study}results/")
     project.wait_for_jobs()
-    paths = ("recordings/1/audio/", "segments/table/", f"{study}results/words.csv", f"{study}results/votes.csv")
+    paths = (
+        "recordings/1/audio/",
+        "segments/table/",
+        f"{study}results/words.csv",
+        f"{study}results/votes.csv",
+    )
     found = {path: project.request("GET", path) for path in paths}
     assert {response.status_code for response in found.values()} == {200}
     tables = ("recordings/", f"{study}answers/", f"{study}participants/", f"{study}results/")
-    return {path: response.content for path, response in found.items()} | {path: project.get(path) for path in tables}
+    return {path: response.content for path, response in found.items()} | {
+        path: project.get(path) for path in tables
+    }
 
 
 @pytest.mark.parametrize(("source", "target"), [("laptop", "lab"), ("lab", "laptop")])
-def test_a_backup_of_a_running_server_restores_to_identical_results(request, source, target, sentences, tmp_path):
+def test_a_backup_of_a_running_server_restores_to_identical_results(
+    request, source, target, sentences, tmp_path
+):
     source, target = request.getfixturevalue(source), request.getfixturevalue(target)
     target.port, target.url = source.port, source.url
     project = start_with_corpus(source, sentences)
@@ -63,7 +72,9 @@ def test_a_damaged_backup_is_refused_and_a_good_one_can_follow(laptop, sentences
 
 def test_the_database_is_copied_before_it_is_migrated(site, sentences):
     site.run("import", sentences, "--project", "Kept").check_returncode()
-    site.evaluate("from django.core.management import call_command; call_command('migrate', 'rhythm_runs', 'zero')")
+    site.evaluate(
+        "from django.core.management import call_command; call_command('migrate', 'rhythm_runs', 'zero')"
+    )
     site.serve()
     (copy,) = (site.folder / "data").glob("database-before-*.zip")
     with zipfile.ZipFile(copy) as archive:

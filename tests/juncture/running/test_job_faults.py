@@ -69,7 +69,9 @@ def test_a_job_that_always_kills_its_worker_stops_with_a_reason(site, long_recor
     with site.meanwhile(STRIKE.format(times=3, then=KILL)):
         start(site)
     wait_until(lambda: project.count_jobs("failed"), "the job to stop")
-    assert segmenting_job(project)["error"].startswith("Stopped after 3 attempts. The process that ran it ended")
+    assert segmenting_job(project)["error"].startswith(
+        "Stopped after 3 attempts. The process that ran it ended"
+    )
 
 
 def test_a_long_segmentation_delays_neither_answers_nor_the_consensus(site, sentences, long_recording):
@@ -130,7 +132,9 @@ def test_workers_that_share_no_folder_need_only_the_database_redis_and_s3(lab, s
         lab.serve()
         for name in ("first", "second"):
             lab.start_worker("--processes", "1", JUNCTURE_DATA=str(tmp_path / name))
-        lab.evaluate("from workspace import accounts, projects; projects.create_project(accounts.first_researcher(), 'S3')")
+        lab.evaluate(
+            "from workspace import accounts, projects; projects.create_project(accounts.first_researcher(), 'S3')"
+        )
         project = ProjectClient(lab.url, lab.api_token())
         upload(project, *sentences.iterdir()).raise_for_status()
         project.wait_for_jobs()
@@ -138,7 +142,9 @@ def test_workers_that_share_no_folder_need_only_the_database_redis_and_s3(lab, s
         project.wait_for_jobs()
 
         assert len({line.split(b",")[0] for line in segments_table(project).splitlines()[1:]}) == 8
-        claims = lab.evaluate("from workspace.models import Job; result = [j.claim for j in Job.objects.filter(queue='long')]")
+        claims = lab.evaluate(
+            "from workspace.models import Job; result = [j.claim for j in Job.objects.filter(queue='long')]"
+        )
         assert len({claim.split(":")[1] for claim in claims}) == 2
         listener = SimulatedListener(link).start()
         trial = next(listener.trials())

@@ -83,7 +83,11 @@ def test_from_recordings_to_consensus_and_rhythm(site, new_page):
     expect(page.locator("#listeners tbody tr")).to_have_count(5)
     press(page, "Report and downloads", "link")
     votes = download_table(page, "votes.csv")
-    marks = {(row["word_index"], row["vote"]) for row in votes if row["listener"] == "L001" and row["vote"] != "none"}
+    marks = {
+        (row["word_index"], row["vote"])
+        for row in votes
+        if row["listener"] == "L001" and row["vote"] != "none"
+    }
     assert marks == {("1", "sure"), ("3", "maybe")}
     assert len(download_table(page, "words.csv")) * 5 == len(votes)
 
