@@ -24,6 +24,9 @@ _NEIGHBOURS = {
 }  # fmt: skip
 _OWN, _NEAR, _SAME_KIND, _ANY = 0.62, 0.28, 0.085, 0.015
 
+# A wildcard is spread so thinly that, unaided, it would lose its frames to the words around it.
+_WILDCARD_MATCH = 2.5
+
 _PRESENCE = {"": 0.98, ":": 0.99, "!": 0.8, "?": 0.5, "??": 0.1}
 _VOWEL_S, _LONG_VOWEL_S, _CONSONANT_S, _WEAK_S = 0.08, 0.11, 0.07, 0.055
 
@@ -37,7 +40,7 @@ class Sound:
     """
 
     name: str
-    weights: NDArray[np.float64]
+    weights: NDArray[np.float32]
     presence: float
     duration_s: float
 
@@ -51,7 +54,7 @@ def _spread_over(names: str) -> NDArray[np.float64]:
 def _hear(phone: str) -> NDArray[np.float64]:
     anything = _ANY * _spread_over(_WILDCARDS["*"])
     if phone in _WILDCARDS:
-        return (1 - _ANY) * _spread_over(_WILDCARDS[phone]) + anything
+        return _WILDCARD_MATCH * _spread_over(_WILDCARDS[phone]) + anything
     same_kind = _spread_over(_VOWELS if phone in _VOWELS.split() else _CONSONANTS)
     near = _spread_over(_NEIGHBOURS[phone])
     return _OWN * _spread_over(phone) + _NEAR * near + _SAME_KIND * same_kind + anything
@@ -66,8 +69,13 @@ def parse_sound(name: str, notation: str) -> Sound:
         duration_s = _LONG_VOWEL_S if mark == ":" else _WEAK_S
     else:
         duration_s = _VOWEL_S if choices[0] in ("V", *_VOWELS.split()) else _CONSONANT_S
-    return Sound(name, np.mean([_hear(phone) for phone in choices], axis=0), _PRESENCE[mark], duration_s)
+    return Sound(
+        name,
+        np.mean([_hear(phone) for phone in choices], axis=0, dtype=np.float32),
+        _PRESENCE[mark],
+        duration_s,
+    )
 
 
 # A tag such as <laugh> is anything at all. The segmenter takes breaths and coughs for silence.
-NOISE = Sound("tag", 0.85 * _hear("*") + 0.15 * _spread_over("sil"), 0.99, 0.4)
+NOISE = Sound("tag", (0.85 * _hear("*") + 0.15 * _spread_over("sil")).astype(np.float32), 0.99, 0.4)

@@ -1,6 +1,7 @@
 """From a written word to its likely sounds, by a few rules per language and no dictionary."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -18,6 +19,16 @@ _LETTER_CLASSES = {
     "F": "[eiyèéêëìíîï]",
     "C": "[bcdfghjklmnpqrstvwxzç]",
 }
+# The spellings that stray furthest from the common table are worth recognising by their commonest words.
+_TELLTALES = {
+    "eng": regex.compile(r"\b(?:the|and|of|that|it|with|you|she|his|this|they|have|were|are|but|what)\b"),
+    "fra": regex.compile(
+        r"\b(?:les|et|est|une|dans|pour|pas|vous|nous|avec|aux?|du|ces?|sur|[cjq]u?['’]\w+)\b"
+    ),
+    "deu": regex.compile(r"\b(?:der|und|ist|nicht|ich|eine?|sie|mit|auf|dem|sich|zu|wir|auch)\b"),
+    "zho": regex.compile(r"[的了是们这个不在我他]"),
+}
+_TELLING_SHARE = 0.08
 _UNWRITTEN_VOWEL = parse_sound("unwritten vowel", "V?")
 _UNREADABLE = tuple(parse_sound("unreadable", notation) for notation in ("C?", "V", "C?"))
 
@@ -49,11 +60,20 @@ _load_rules = cache(_Rules)
 
 
 @cache
-def find_spelling(language: str | None) -> str:
-    """The name of the table that serves a language."""
+def _find_table(language: str) -> str:
     code = normalise_language(language)
     code = _SAME_SPELLING.get(code, code)
     return code if f"{code}.txt" in {table.name for table in _TABLES.iterdir()} else COMMON
+
+
+def choose_spelling(words: Sequence[str], language: str | None) -> str:
+    """The name of the table that serves a language or, where none is named, these words."""
+    if language:
+        return _find_table(language)
+    text = " ".join(words).lower()
+    counts = {name: len(pattern.findall(text)) for name, pattern in _TELLTALES.items()}
+    likeliest = max(counts, key=counts.__getitem__)
+    return likeliest if counts[likeliest] >= _TELLING_SHARE * len(words) else COMMON
 
 
 @lru_cache(maxsize=50_000)

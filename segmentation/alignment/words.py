@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.formats.words import display_form
+from corpus.formats.words import display_form, is_tag
+from segmentation.acoustics.frames import FRAME_S
+from segmentation.alignment.evidence import weigh_evidence
 from segmentation.alignment.fit import judge_fit
-from segmentation.alignment.lattice import FRAME_S, weigh_evidence
-from segmentation.alignment.search import EDGE_PAUSE_CHANCE, Word, find_edges
+from segmentation.alignment.lattice import Word
+from segmentation.alignment.search import EDGE_PAUSE_CHANCE, find_edges
 from segmentation.alignment.sounds import SILENCE
-from segmentation.alignment.spelling import find_spelling, pronounce
+from segmentation.alignment.spelling import choose_spelling, pronounce
 from segmentation.hmm import Recognition
 
 _PAUSE_CHANCE, _PAUSE_CHANCE_AT_PUNCTUATION = 0.1, 0.5
@@ -25,13 +27,13 @@ _SHORTEST_WORD_S = 0.01
 class Alignment:
     """Times in seconds and a confidence from 0 to 1, one for each word and in order.
 
-    `fit` is the mean confidence. `reason` tells a researcher why the transcript does not fit, or is empty.
+    A confidence is the chance that both edges lie within 100 ms of the truth.
+    `reason` tells a researcher why the transcript does not fit, or is empty.
     """
 
     start_s: NDArray[np.float64]
     end_s: NDArray[np.float64]
     confidence: NDArray[np.float64]
-    fit: float
     reason: str
 
     @property
@@ -75,13 +77,20 @@ def align_recording(recognition: Recognition, words: Sequence[str], language: st
     log_posteriors, onset_logits = recognition.log_posteriors, recognition.phone_onset_logits
     if log_posteriors is None or onset_logits is None:
         raise ValueError("The paper's recogniser does not tell phones apart.")
+    if not len(log_posteriors):  # Audio shorter than a frame is as good as one frame that could be anything.
+        log_posteriors, onset_logits = (
+            np.zeros((1, log_posteriors.shape[1]), np.float32),
+            np.zeros(1, np.float32),
+        )
     kept = _shorten_silences(log_posteriors)
     evidence = weigh_evidence(log_posteriors[kept], onset_logits[kept])
-    spelled = _spell_out(words, find_spelling(language), language)
-    posteriors = find_edges(spelled, evidence)
-    edges = np.array([[edge.find_median() for edge in pair] for pair in posteriors])
-    confidence, reason = judge_fit(spelled, posteriors, edges, evidence)
+    spelled = _spell_out(words, choose_spelling(words, language), language)
+    edges, spreads, scores = find_edges(spelled, evidence)
+    is_spelled = np.array(
+        [not is_tag(word) and any(map(str.isalpha, word)) for word in map(display_form, words)]
+    )
+    confidence, reason = judge_fit(edges, spreads, scores, evidence, is_spelled)
     # Frame j is centred on j * 10 ms, so the edge before it lies half a frame earlier.
     times_s = (np.interp(edges, np.arange(len(kept) + 1), [*kept, len(log_posteriors)]) - 0.5) * FRAME_S
     times_s = _tidy(times_s, float(recognition.end_s[-1]))
-    return Alignment(times_s[:, 0], times_s[:, 1], confidence, float(confidence.mean()), reason)
+    return Alignment(times_s[:, 0], times_s[:, 1], confidence, reason)
