@@ -1,0 +1,1 @@
+"""Phrase boundaries from acoustic cues: measuring them, training a classifier, and labelling with it."""
