@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
-from analysis.boundaries.cues import Floats
 from corpus.formats.tiers import Tier, is_pause
 from workspace.errors import InputError
 
@@ -20,7 +20,9 @@ def is_boundary(label: str, boundary_labels: Collection[str] | None, place: str)
     return label == "1"
 
 
-def read_targets(tier: Tier, times_s: Floats, boundary_labels: Collection[str] | None, name: str) -> Floats:
+def read_targets(
+    tier: Tier, times_s: NDArray[np.float64], boundary_labels: Collection[str] | None, name: str
+) -> NDArray[np.float64]:
     """1 or 0 for the gap after each word but the last. `times_s` is (words, 2).
 
     A tier with an interval for each word is read in order. Otherwise a label belongs to the gap nearest
