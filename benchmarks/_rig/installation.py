@@ -45,7 +45,7 @@ class Installation:
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                process_group=0,
             )
         self._processes.append(process)
         return process

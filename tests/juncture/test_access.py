@@ -88,7 +88,7 @@ def ids(project, owner, listener):
         "recording": recording,
         "original": recording.originals.first(),
         "upload": project.uploads.get(),
-        "model": project.trained_models.create(name="Own"),
+        "model": project.trained_models.create(name="Own", recording_ids=[]),
         "correction": Correction.objects.create(recording=recording, stretches=[]),
         "study": participant.study,
         "item": participant.study.items.first(),
