@@ -21,6 +21,13 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_itemcollected(item):
+    if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker(
+        "django_db"
+    ):
+        item.add_marker("database")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

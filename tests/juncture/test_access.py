@@ -1,13 +1,11 @@
 """Every URL, tried by everyone who should be kept out."""
 
-import re
-
 import pytest
 from django.apps import apps
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
 from analysis.rhythm_runs.runs import start_run
+from benchmarks._rig.urls import fill_route, list_access_rules
 from corpus.importing import import_corpus
 from listening.studies import create_study, open_study
 from segmentation.models import Correction
@@ -33,20 +31,7 @@ WRITES = ("post", "put", "patch", "delete")
 PLATFORM_ID = "5f00platformid"
 
 
-def list_rules(patterns=None, prefix=""):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(pattern.pattern)
-        if isinstance(pattern, URLResolver):
-            yield from list_rules(pattern.url_patterns, route)
-        else:
-            view = pattern.callback
-            yield (
-                route,
-                getattr(view, "access_rule", getattr(getattr(view, "cls", None), "access_rule", None)),
-            )
-
-
-RULES = dict(list_rules())
+RULES = dict(list_access_rules())
 IN_A_PROJECT = {route: rule for route, rule in RULES.items() if isinstance(rule, tuple)}
 
 
@@ -100,10 +85,6 @@ def ids(project, owner, listener):
     return {f"{name}_id": row.pk for name, row in rows.items()} | others
 
 
-def fill(route, ids):
-    return "/" + re.sub(r"<\w+:(\w+)>", lambda found: str(ids[found[1]]), route)
-
-
 def read_database():
     models = [
         model for model in apps.get_models() if model._meta.app_label not in ("sessions", "axes", "auth")
@@ -125,7 +106,7 @@ def test_nobody_outside_a_project_gets_in_and_no_viewer_changes_it(
     before = read_database()
 
     for route in (*IN_A_PROJECT, *FOR_ANY_ACCOUNT):
-        address = fill(route, ids)
+        address = fill_route(route, ids)
         for stranger in (Client(), participant):
             if route.startswith("api/"):
                 assert statuses(stranger, address) == {401}, route
@@ -133,13 +114,15 @@ def test_nobody_outside_a_project_gets_in_and_no_viewer_changes_it(
                 assert statuses(stranger, address) == {302}, route
                 assert stranger.get(address).url.startswith("/sign-in/"), route
     for route in IN_A_PROJECT:
-        assert statuses(as_neighbour, fill(route, ids)) == {404}, route
-        assert statuses(as_viewer, fill(route, ids), WRITES) == {403}, route
+        assert statuses(as_neighbour, fill_route(route, ids)) == {404}, route
+        assert statuses(as_viewer, fill_route(route, ids), WRITES) == {403}, route
         if route.count("<") > 1:
-            assert statuses(as_neighbour, fill(route, through_own_project)) <= {400, 403, 404, 405}, route
+            assert statuses(as_neighbour, fill_route(route, through_own_project)) <= {400, 403, 404, 405}, (
+                route
+            )
     for route in FOR_PARTICIPANTS:
         for stranger in (Client(), as_neighbour):
-            assert statuses(stranger, fill(route, ids)) <= {400, 403, 405}, route
+            assert statuses(stranger, fill_route(route, ids)) <= {400, 403, 405}, route
     assert read_database() == before
 
 
@@ -148,7 +131,7 @@ def test_a_viewer_reads_every_page_without_learning_who_took_part(ids, listener,
     secrets = [PLATFORM_ID, *row_of(listener).study.participants.values_list("key", flat=True)]
     for _ in ("before the results are computed", "after"):
         for route, (read, _write) in IN_A_PROJECT.items():
-            response = as_viewer.get(fill(route, ids))
+            response = as_viewer.get(fill_route(route, ids))
             assert (response.status_code == 403) == (read > Role.VIEWER), route
             assert not [secret for secret in secrets if secret.encode() in response.getvalue()], route
         run_jobs(allow_failure=True)

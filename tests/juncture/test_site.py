@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -78,3 +79,19 @@ def test_a_project_with_answers_cannot_be_erased(project, owner_client):
         in owner_client.post(f"/projects/{project.pk}/erase/", {"name": project.name}).text
     )
     assert Project.objects.exists()
+
+
+def test_the_openapi_description_is_valid_and_complete(tmp_path):
+    run_python("manage.py", "spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yml")
+    assert "/api/projects/{project_id}/studies/{study_id}/votes/" in (tmp_path / "schema.yml").read_text()
+
+
+def test_the_manuals_links_lead_somewhere():
+    pages = [REPOSITORY / "README.md", *(REPOSITORY / "docs").rglob("*.md")]
+    links = [
+        (page, link)
+        for page in pages
+        for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []

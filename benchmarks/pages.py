@@ -1,0 +1,127 @@
+"""Every page, download and endpoint that can be read, at the papers' size and at ten times that.
+
+The papers' size is a study of 100 sentences with 103 simulated listeners, in a project of 2,700 recordings;
+ten times that has 1,030 listeners and 27,000 recordings. The recordings are copies of the demo's segmented
+sentences. Each address is fetched twice, in one process on SQLite, and the quicker time counts. The headline
+is the slowest HTML page at the papers' size, in ms.
+"""
+
+import os
+import tempfile
+import time
+from collections import defaultdict
+from itertools import cycle, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from benchmarks._rig.urls import fill_route, list_access_rules
+from juncture.cli.site import open_site
+from juncture.demo import CORPUS
+
+if TYPE_CHECKING:
+    from workspace.models import Project
+
+SLOWEST_SHOWN = 12
+
+
+def _run_jobs() -> dict[str, float]:
+    """Returns the seconds that each kind of job took."""
+    from celery import current_app
+    from django.utils import timezone
+
+    from workspace.jobs.broker import due_jobs
+    from workspace.jobs.workers import run_next_job
+    from workspace.models import Job
+
+    current_app.loader.import_default_modules()
+    times_s: dict[str, float] = {}
+    Job.objects.update(due_at=timezone.now())
+    while job := due_jobs().first():
+        started_s = time.perf_counter()
+        run_next_job()
+        times_s[job.task] = round(times_s.get(job.task, 0) + time.perf_counter() - started_s, 2)
+    if failed := Job.objects.filter(state=Job.State.FAILED).first():
+        raise RuntimeError(f"{failed.task}: {failed.error}")
+    return times_s
+
+
+def _copy_recordings(project: "Project", total: int) -> None:
+    from django.db import transaction
+
+    from segmentation.models import Segmentation, WordTiming
+
+    count = project.recordings.count()
+    originals = [
+        (
+            recording,
+            Segmentation.objects.get(recording=recording),
+            WordTiming.objects.get(recording=recording),
+        )
+        for recording in project.recordings.filter(speaker="synthetic voice")
+    ]
+    with transaction.atomic():
+        for number, (recording, *results) in enumerate(islice(cycle(originals), total - count), count):
+            recording.pk, recording.name, recording.speaker = None, f"copy-{number}", f"speaker {number % 60}"
+            recording.save()
+            for result in results:
+                result.pk, result.recording = None, recording
+                result.save()
+
+
+def _add_study(project: "Project", listener_count: int) -> dict[str, int]:
+    from analysis.consensus.tasks import request_results
+    from listening.models import Layer, Participant
+    from listening.panels import add_panel
+    from listening.screening.simulation import simulate_panel
+    from listening.studies import create_study, open_study
+
+    study = create_study(project, "Timing", project.recordings.order_by("pk")[:100])
+    open_study(study)
+    slots = [slot for item in study.test_items for slot in item.slots(Layer.BOUNDARY)]
+    panel = simulate_panel(listener_count, slots=slots).matrix
+    participants = add_panel(study, {Layer.BOUNDARY: panel}, Participant.Source.SIMULATED)
+    request_results(study, Layer.BOUNDARY)
+    return {"study_id": study.pk, "participant_id": participants[0].pk, "item_id": study.test_items[0].pk}
+
+
+def _time_addresses(project: "Project", ids: dict[str, int]) -> dict[str, dict[str, int]]:
+    from django.test import Client
+
+    client = Client(headers={"Host": "localhost"})
+    client.force_login(project.memberships.get().user, "django.contrib.auth.backends.ModelBackend")
+    times_ms: dict[str, dict[str, int]] = {"pages": {}, "endpoints": {}, "downloads": {}}
+    for route in (route for route, rule in list_access_rules() if isinstance(rule, tuple)):
+        tries_s: list[float] = []
+        while len(tries_s) < 2 and sum(tries_s) < 3:
+            started_s = time.perf_counter()
+            response = client.get(fill_route(route, defaultdict(lambda: 1, ids)))
+            response.getvalue()
+            tries_s.append(time.perf_counter() - started_s)
+        kind = "endpoints" if route.startswith("api/") else "pages"
+        if response.status_code == 200:
+            kind = "downloads" if "Content-Disposition" in response else kind
+            times_ms[kind][route.replace("projects/<int:project_id>/", "")] = round(1000 * min(tries_s))
+    return {
+        kind: dict(sorted(found.items(), key=lambda pair: -pair[1])[:SLOWEST_SHOWN])
+        for kind, found in times_ms.items()
+    }
+
+
+def run() -> dict[str, Any]:
+    figures: dict[str, Any] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(DATABASE_URL="", REDIS_URL="", JUNCTURE_S3_BUCKET="", JUNCTURE_PUBLIC_URL="")
+        open_site(Path(folder))
+        from analysis.rhythm_runs.runs import start_run
+        from corpus.importing import import_corpus
+        from workspace.accounts import first_researcher
+        from workspace.projects import create_project
+
+        project = create_project(first_researcher(), "Timing")
+        import_corpus(project, CORPUS)
+        _run_jobs()
+        for size, scale in (("papers_size", 1), ("ten_times", 10)):
+            _copy_recordings(project, 2700 * scale)
+            ids = _add_study(project, 103 * scale) | {"run_id": start_run(project).pk}
+            figures[size] = {"jobs_s": _run_jobs(), **_time_addresses(project, ids)}
+    return {"headline": max(figures["papers_size"]["pages"].values()), **figures}
