@@ -15,7 +15,9 @@ from segmentation.acoustics.frames import HOP, RATE_HZ, Floats, cut_frames, padd
 HALF_WIDTH_S = 0.02025
 _LAGS = np.arange(32, 321)
 # Where estimate and definition differ by more than this factor, every lag is tried.
-_MOST_DISAGREEMENT = 1.5
+_MOST_DISAGREEMENT = 1.4
+# So it is where the mismatch exceeds the power by this factor, which only a sudden change of level brings about.
+_MOST_MISMATCH = 1.1
 _BLOCK_FRAMES = 64
 # Rounding in the filters leaves about this share of the power in digital silence.
 _ROUNDING = 1e-13
@@ -125,7 +127,7 @@ def measure_aperiodicity(samples: Floats, half_width_s: float = HALF_WIDTH_S) ->
     is_doubtful = (
         np.maximum(estimate, least) > _MOST_DISAGREEMENT * np.minimum(estimate, least) + 0.02 * power
     )
-    for frame in np.flatnonzero(is_heard & (is_doubtful | is_cut)):
+    for frame in np.flatnonzero(is_heard & (is_doubtful | is_cut | (least > _MOST_MISMATCH * power))):
         one = slice(frame, frame + 1)
         least[one] = _least_mismatch(stretches, centres[one], _LAGS[None], is_inside[one] * kernel)
     squared = np.divide(least, power, out=np.ones_like(power), where=is_heard)

@@ -81,11 +81,11 @@ def time_intervals(
     is_sonorant = np.concatenate([[False], runs >= V, [False]])
     # A sonorant consonant alone is a whole V in the paper's terms.
     is_alone = is_sonorant[1:-1] & ~is_sonorant[:-2] & ~is_sonorant[2:]
-    fewest = np.where(is_alone, FEWEST_FRAMES[V], FEWEST_FRAMES[runs])
-    for end in (0, -1):
-        if runs[end] == S:
-            fewest[end] = min(fewest[end], np.argmax(np.append(classes[:: end or 1][:11], -1) != S))
-    earliest_ms = np.cumsum(fewest) * round(1000 * FRAME_S)
+    least_ms = np.where(is_alone, FEWEST_FRAMES[V], FEWEST_FRAMES[runs]) * round(1000 * FRAME_S)
+    for end, inwards in ((0, classes), (-1, classes[::-1])):
+        if runs[end] == S and np.any(inwards[: FEWEST_FRAMES[S]] != S):
+            least_ms[end] = 1
+    earliest_ms = np.cumsum(least_ms)
     slack_ms = np.round((changes - 0.5) * 1000 * FRAME_S) - earliest_ms[:-1]
     most_slack_ms = max(np.floor(1000 * duration_s + 1e-6) - earliest_ms[-1], 0)
     slack_ms = np.maximum.accumulate(np.minimum(np.maximum(slack_ms, 0), most_slack_ms))

@@ -21,7 +21,7 @@ SAMPLES = sentence()[:24_000]
 def test_the_shipped_model_has_the_papers_topology(index, states, gaussians, fewest):
     arrays, own = load_model("paper").arrays, index == STATE_CLASSES
     assert np.count_nonzero(arrays["weights"][own], axis=1).tolist() == [gaussians] * states
-    assert shortest_path(arrays["transitions"][own][:, own] > 0, unweighted=True)[0, -1] + 1 == fewest
+    assert shortest_path(arrays["transitions"][np.ix_(own, own)] > 0, unweighted=True)[0, -1] + 1 == fewest
     assert not arrays["transitions"][own][:-1, ~own].any()
     assert arrays["transitions"][own].sum(axis=1) == pytest.approx(1, abs=1e-5)
 
