@@ -39,8 +39,9 @@ def resample(sample: Sample, draws: Integers) -> Resamples:
     optimism = np.log1p(-refitted.r2(parameters[1:])).mean(axis=0) - fitted
     errors = np.maximum(np.tensordot(weights, sample.fit.score(sample.grams, parameters), axes=1), 1e-12)
     deviations = np.log(errors[:, 1:] / errors[:, :1]) - fitted
-    # The fit's errors on its own rows are too small by that same optimism, and so is their spread.
-    return Resamples(-np.expm1(fitted - optimism + deviations * np.exp(-optimism)), refitted)
+    # A fit's errors on its own rows are too small by its mean leverage, and so is their spread.
+    deviations /= 1 - parameters[1:, None] / len(sample.rows)
+    return Resamples(-np.expm1(fitted - optimism + deviations), refitted)
 
 
 def find_interval(estimate: Floats, draws: Floats, clusters: float) -> tuple[Floats, Floats]:

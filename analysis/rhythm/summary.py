@@ -10,7 +10,8 @@ from analysis.rhythm.settings import MAX_ORDER, name_group
 
 Row = dict[str, Any]
 
-_MOST_GROUPS_DESCRIBED = 8
+_MOST_GROUPS_DESCRIBED = 6
+_MOST_COMPARISONS_DESCRIBED = 3
 
 
 def average_regressions(regressions: list[Row]) -> list[Row]:
@@ -50,7 +51,8 @@ def average_regressions(regressions: list[Row]) -> list[Row]:
 def write_findings(result: dict[str, Any]) -> list[str]:
     groups = result["groups"] if len(result["groups"]) <= _MOST_GROUPS_DESCRIBED else []
     findings = [_describe_group(result, group["group"]) for group in groups]
-    findings += map(describe_comparison, result["comparisons"])
+    if len(result["comparisons"]) <= _MOST_COMPARISONS_DESCRIBED or result["settings"]["compare"]:
+        findings += map(describe_comparison, result["comparisons"])
     if result["method"] == "paper":
         findings.append(
             "The paper's method scores each regression on the rows that it was fitted to, and counts differences "
@@ -76,12 +78,12 @@ def _describe_group(result: dict[str, Any], group: dict[str, str]) -> str:
         return f"{name_group(group)}: no regression has enough rows for order {MAX_ORDER}.{advice}"
     first, last = means[1], means[MAX_ORDER]
     sentence = (
-        f"{name_group(group)}: {last['cells']} of the 31 cells have enough rows. Their mean r² is {first['r2']:.3f} "
-        f"from one segment and {last['r2']:.3f} from seven"
+        f"{name_group(group)}: {last['cells']} of the 31 cells have enough rows. Their mean r² is {_show(first['r2'])} "
+        f"from one segment and {_show(last['r2'])} from seven"
     )
     if result["method"] == "paper":
         return (
-            f"{sentence}, where pure noise would give {first['r2_noise']:.3f} and {last['r2_noise']:.3f}. "
+            f"{sentence}, where pure noise would give {_show(first['r2_noise'])} and {_show(last['r2_noise'])}. "
             f"The paper's marker goes to {last['long_range']} of them."
         )
     return f"{sentence}. The gain is real in {last['long_range'] or 'none'} of them."
@@ -111,6 +113,11 @@ def describe_difference(mean: Row, first: str, second: str) -> str:
         verdict = f"{first} and {second} do not clearly differ"
     return (
         f"At equal numbers of rows, {verdict}: held-out r² at order {mean['order']} differs by "
-        f"{mean['difference']:+.3f} (95% interval {mean['difference_low']:+.3f} to {mean['difference_high']:+.3f}), "
+        f"{_show(mean['difference'], '+')} "
+        f"(95% interval {_show(mean['difference_low'], '+')} to {_show(mean['difference_high'], '+')}), "
         f"averaged over {mean['cells']} cells."
     )
+
+
+def _show(figure: float, sign: str = "") -> str:
+    return f"{figure:{sign}z.3f}".replace("-", "−")

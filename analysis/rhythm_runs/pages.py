@@ -4,7 +4,8 @@ from typing import Any
 
 from django.urls import reverse
 
-from analysis.rhythm.names import METRICS, SONORANT_NOTES, name_cell
+from analysis.rhythm.names import CONTEXT_NAMES, METRICS, SONORANT_NOTES, name_cell
+from analysis.rhythm.results import format_speech_time
 from analysis.rhythm.settings import MAX_ORDER, name_group
 from analysis.rhythm.summary import describe_asymmetry, describe_comparison
 from analysis.rhythm_runs.figures.cells import draw_differences, draw_figure_2
@@ -56,6 +57,23 @@ def _tabulate_groups(result: Result) -> list[Row]:
     ]
 
 
+def _tabulate_rows(all_series: list[Series]) -> list[Row]:
+    """For each context, a regression at order 7 from each series: its targets all have the same rows."""
+    at_7 = [
+        {row["context"]: row for row in series.rows if row["order"] == MAX_ORDER} for series in all_series
+    ]
+    return [
+        {
+            "name": f"{name} ({context})",
+            "cells": [
+                (row["n"], row["more_speech_s"] and format_speech_time(row["more_speech_s"]))
+                for row in (rows[context] for rows in at_7)
+            ],
+        }
+        for context, name in CONTEXT_NAMES.items()
+    ]
+
+
 def show_overview(run: Run, asked: list[str], *, linked: bool = True) -> Context:
     result = load_result(run, "regressions", "means")
     chosen = choose_groups(result, asked)
@@ -67,6 +85,8 @@ def show_overview(run: Run, asked: list[str], *, linked: bool = True) -> Context
         "chosen": chosen,
         "groups": _tabulate_groups(result),
         "figure_2": draw_figure_2(series),
+        "drawn": [each.name for each in series],
+        "contexts": _tabulate_rows(series),
     }
 
 

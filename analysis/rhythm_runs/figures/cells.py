@@ -1,11 +1,9 @@
 """Charts with a row for each context and property: Figure 2, and differences."""
 
 from analysis.rhythm.names import name_cell
-from analysis.rhythm.results import format_speech_time
 from analysis.rhythm.settings import MAX_ORDER, PAPER_MARKER_P
 from analysis.rhythm_runs.figures.style import (
     CELLS,
-    MUTED,
     Figure,
     Row,
     Series,
@@ -16,29 +14,49 @@ from analysis.rhythm_runs.figures.style import (
 )
 
 
-def draw_figure_2(all_series: list[Series]) -> Figure:
-    """A line from order 1 to order 7 in each cell, ending in a filled dot where the gain is marked."""
-    traces, notes = [], []
-    for position, series in enumerate(all_series):
-        by_cell = {(row["context"], row["target"], row["order"]): row for row in series.rows}
-        ends = [
-            (
-                by_cell[(*cell, 1)],
-                by_cell[(*cell, MAX_ORDER)]
-                | {"cell": number, "y": number + offset(position, len(all_series))},
-            )
-            for number, cell in enumerate(CELLS)
-        ]
-        traces += _draw_series(series, [(first, last) for first, last in ends if last["r2"] is not None])
-        notes += [_note_rows(series, last) for _, last in ends]
-    layout = cell_axis(CELLS, 10 + 12 * len(all_series))
-    layout |= {
-        "xaxis": {"title": {"text": "r²"}, "rangemode": "tozero"},
-        "annotations": [note for pair in notes for note in pair],
-        "margin": {"r": 70},
+def draw_figure_2(all_series: list[Series]) -> Figure | None:
+    """A line from order 1 to order 7 in each cell that any series fills. None if they fill none."""
+    by_cell = [
+        {(row["context"], row["target"], row["order"]): row for row in each.rows} for each in all_series
+    ]
+    shown = [cell for cell in CELLS if any(rows[(*cell, MAX_ORDER)]["r2"] is not None for rows in by_cell)]
+    traces = []
+    for position, (series, rows) in enumerate(zip(all_series, by_cell, strict=True)):
+        y = {cell: number + offset(position, len(all_series)) for number, cell in enumerate(shown)}
+        lasts = [rows[(*cell, MAX_ORDER)] | {"cell": CELLS.index(cell), "y": y[cell]} for cell in shown]
+        ends = [(rows[last["context"], last["target"], 1], last) for last in lasts if last["r2"] is not None]
+        traces += [*_draw_series(series, ends), _note_rows(series, lasts)]
+    layout = cell_axis(shown, 12 + 12 * len(all_series)) | {
+        "xaxis": {"title": {"text": "r²"}, "rangemode": "tozero", "domain": [0, 0.93]},
+        "xaxis2": {"domain": [0.94, 1], "range": [0, 1], "visible": False, "fixedrange": True},
+        "margin": {"r": 45},
         "showlegend": True,
     }
-    return {"data": traces, "layout": layout}
+    methods = {
+        row["r2_noise"] is not None for each in all_series for row in each.rows if row["r2"] is not None
+    }
+    return (
+        {"data": traces + _draw_key(held_out=False in methods, paper=True in methods), "layout": layout}
+        if shown
+        else None
+    )
+
+
+def _draw_key(*, held_out: bool, paper: bool) -> list[Row]:
+    """Legend entries for the symbols, so that a downloaded figure explains itself."""
+    marked = " or ".join(["real gain"] * held_out + [f"ends differ at p &lt; {PAPER_MARKER_P}"] * paper)
+    symbols = {"order 1": "line-ns-open", "order 7": "circle-open", marked: "circle"}
+    symbols |= {"noise at order 7": "x-thin-open"} if paper else {}
+    return [
+        {
+            "name": name,
+            "mode": "markers",
+            "x": [None],
+            "y": [None],
+            "marker": {"symbol": symbol, "color": "var(--text)", "size": 8},
+        }
+        for name, symbol in symbols.items()
+    ]
 
 
 def _is_marked(row: Row) -> bool:
@@ -93,18 +111,20 @@ def _describe(series: Series, first: Row, last: Row) -> str:
     return "<br>".join(lines)
 
 
-def _note_rows(series: Series, row: Row) -> list[Row]:
-    """The number of rows in the margin and, where that is too few, how much more speech it takes."""
-    note = {"xref": "paper", "y": row["y"], "showarrow": False, "font": {"size": 10, "color": series.colour}}
-    notes = [note | {"x": 1, "xanchor": "left", "text": f"n = {row['n']:,}"}]
-    if row["r2"] is None:
-        shortage = (
-            f"needs {format_speech_time(row['more_speech_s'])} more" if row["more_speech_s"] else "no result"
-        )
-        notes.append(
-            note | {"x": 1, "xanchor": "right", "text": shortage, "font": {"size": 10, "color": MUTED}}
-        )
-    return notes
+def _note_rows(series: Series, rows: list[Row]) -> Row:
+    return {
+        "mode": "text",
+        "xaxis": "x2",
+        "x": [0] * len(rows),
+        "y": pluck(rows, "y"),
+        "text": ["too few" if row["more_speech_s"] else f"n = {row['n']:,}" for row in rows],
+        "textposition": "middle right",
+        "textfont": {"size": 10, "color": series.colour},
+        "cliponaxis": False,
+        "legendgroup": str(series.index),
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
 
 
 def draw_differences(cells: list[Row], title: str) -> Figure | None:
@@ -112,7 +132,7 @@ def draw_differences(cells: list[Row], title: str) -> Figure | None:
     compared = [row for row in cells if row["difference"] is not None]
     shown = list(dict.fromkeys((row["context"], row["target"]) for row in compared))
     traces = []
-    for position, (order, stroke) in enumerate(((1, MUTED), (MAX_ORDER, "var(--series-1)"))):
+    for position, (order, stroke) in enumerate(((1, "var(--series-2)"), (MAX_ORDER, "var(--series-1)"))):
         rows = [row for row in compared if row["order"] == order]
         traces.append(
             {

@@ -1,12 +1,12 @@
 """Inside one regression: its resampled r², and its coefficients."""
 
 from analysis.rhythm.names import PROPERTY_NAMES
-from analysis.rhythm_runs.figures.style import MUTED, Figure, Row
+from analysis.rhythm_runs.figures.style import Figure, Row
 
 
 def draw_histograms(detail: Row) -> Figure:
     traces = []
-    for histogram, fill in zip(detail["histograms"], (MUTED, "var(--series-1)"), strict=True):
+    for histogram, fill in zip(detail["histograms"], ("var(--series-2)", "var(--series-1)"), strict=True):
         width = (histogram["high"] - histogram["low"]) / len(histogram["counts"])
         traces.append(
             {

@@ -1,5 +1,6 @@
 """r² against order, and its means by property, position and language."""
 
+from analysis.rhythm.contexts import POSITIONS
 from analysis.rhythm.names import PROPERTY_NAMES
 from analysis.rhythm.settings import MAX_ORDER
 from analysis.rhythm_runs.figures.style import Figure, Row, Series, error_bars, plain, pluck
@@ -41,7 +42,9 @@ def draw_by_order(all_series: list[Series], title: str) -> Figure:
 
 def draw_means(all_series: list[Series]) -> Figure:
     """Bars at order 7, with a dash at order 1 and a cross at the noise level. Rows are means of one kind."""
-    values = list(dict.fromkeys(row["value"] for series in all_series for row in series.rows))
+    present = {row["value"] for series in all_series for row in series.rows}
+    usual = dict.fromkeys([*PROPERTY_NAMES, *POSITIONS.values(), *sorted(present)])
+    values = [value for value in usual if value in present]
     width, traces = 0.8 / max(len(all_series), 1), []
     for position, series in enumerate(all_series):
         firsts, lasts = ([row for row in series.rows if row["order"] == order] for order in (1, MAX_ORDER))
@@ -55,7 +58,7 @@ def draw_means(all_series: list[Series]) -> Figure:
         for symbol, y in (("line-ew", pluck(firsts, "r2")), ("x-thin", pluck(lasts, "r2_noise"))):
             marker = {"symbol": symbol, "size": 9, "line": {"color": "var(--text)", "width": 1.5}}
             traces.append(common | {"mode": "markers", "y": y, "marker": marker})
-    names = [plain(PROPERTY_NAMES.get(value, value) or "unknown") for value in values]
+    names = [plain(PROPERTY_NAMES.get(value, value) or "unknown").replace(" ", "<br>") for value in values]
     layout = {
         "barmode": "overlay",
         "xaxis": {

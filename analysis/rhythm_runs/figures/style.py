@@ -11,7 +11,6 @@ Row = dict[str, Any]
 Figure = dict[str, Any]
 
 CELLS = [(context, target) for context, targets in TARGETS.items() for target in targets]
-MUTED = "var(--muted)"
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,7 @@ def cell_axis(cells: list[tuple[str, str]], row_height: int) -> Row:
     line = {"color": "var(--line-strong)", "width": 0.6}
     return {
         "height": 130 + row_height * len(cells),
+        "legend": {"y": 1},
         "yaxis": {
             "tickvals": list(range(len(cells))),
             "ticktext": [f"{name_cell(*cell)} " for cell in cells],

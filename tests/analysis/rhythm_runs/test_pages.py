@@ -40,12 +40,11 @@ def test_figure_2_fills_the_dots_of_real_gains_only(run):
     verse, prose = (
         trace for trace in pages.show_overview(run, [])["figure_2"]["data"] if "customdata" in trace
     )
-    at_7 = [row["r2"] for row in load_result(run, "regressions")["regressions"] if row["order"] == 7]
-    assert verse["x"] + prose["x"] == [r2 for r2 in at_7 if r2 is not None]
-    assert (set(verse["marker"]["color"]), set(prose["marker"]["color"])) == (
-        {"var(--series-1)"},
-        {"var(--surface)"},
-    )
+    regressions = load_result(run, "regressions")["regressions"]
+    at_7 = [row for row in regressions if row["order"] == 7 and row["r2"] is not None]
+    assert verse["x"] + prose["x"] == [row["r2"] for row in at_7]
+    filled = [colour != "var(--surface)" for trace in (verse, prose) for colour in trace["marker"]["color"]]
+    assert filled == [row["long_range"] for row in at_7] and 0 < sum(filled) < len(filled)
     assert "&lt;b&gt;verse" in verse["hovertext"][0]
 
 
@@ -100,10 +99,10 @@ def test_a_researcher_runs_both_methods_compares_them_and_saves_a_chart(
         expect(page.locator(".chart .legend")).to_contain_text("sim, <b>verse</b>")
     with page.expect_download() as download:
         page.get_by_role("button", name="SVG").click()
-    assert "medial V duration" in download.value.path().read_text()
+    assert "noise at order 7" in download.value.path().read_text()
 
     page.goto(index)
     page.get_by_label("Compare run 1").check()
     page.get_by_label("Compare run 2").check()
     page.get_by_role("button", name="Compare the ticked runs").click()
-    expect(page.locator(".chart .legendtext")).to_have_count(4)
+    expect(page.locator(".chart .legendtext", has_text="Run ")).to_have_count(4)
