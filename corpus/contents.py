@@ -7,11 +7,6 @@ from corpus.formats.content import Content, compose
 from corpus.formats.manifest import DETAILS
 from corpus.models import Recording, searchable
 
-CONTENT_FIELDS = (
-    *("text", "words", "word_count", "word_times", "has_words_from_tiers"),
-    *("tiers", "tier_names", "tier_roles", "warnings", "search_text"),
-)
-
 
 def _essence(recording: Recording) -> tuple:
     return recording.text, recording.words, recording.word_times, recording.tiers, recording.tier_roles

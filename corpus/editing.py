@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.template.defaultfilters import pluralize
 
-from corpus.contents import CONTENT_FIELDS, mark_edited, recompose
+from corpus.contents import mark_edited, recompose
 from corpus.formats.documents import parse_transcript
 from corpus.formats.limits import MAX_WORDS
 from corpus.formats.manifest import DETAILS, some_of
@@ -21,6 +21,11 @@ from workspace.models import Project
 from workspace.projects import record_action
 
 WORD_SEPARATOR = "|"
+_BATCH_SIZE = 50
+_EDITED_FIELDS = (
+    *("text", "words", "word_count", "word_times", "has_words_from_tiers"),
+    *("tier_roles", "warnings", "search_text", "edited"),
+)
 
 
 def _tidy(text: str) -> str:
@@ -74,7 +79,7 @@ def read_typed_words(typed: str) -> tuple[str, list[str]]:
 def _edit(recording: Recording, change: Callable[[Recording], bool]) -> None:
     recording.refresh_from_db(from_queryset=Recording.objects.select_for_update())
     is_new = change(recording)
-    recording.save(update_fields=[*CONTENT_FIELDS, "edited"])
+    recording.save(update_fields=_EDITED_FIELDS)
     announce_changes([recording.pk] * is_new)
 
 
@@ -96,22 +101,20 @@ def choose_tiers(recording: Recording, roles: Mapping[str, int | None], *, take_
 
     With `take_words`, the tiers' words replace the transcript.
     """
+    _edit(recording, lambda current: _apply_roles(current, roles, take_words=take_words))
 
-    def change(current: Recording) -> bool:
-        chosen = {role: at for role, at in (current.tier_roles | dict(roles)).items() if at is not None}
-        for role, position in chosen.items():
-            if not (0 <= position < len(current.tiers) and current.tiers[position]["type"] == "interval"):
-                raise InputError(
-                    f"{current.name} has no interval tier at position {position} for its {role}."
-                )
-        if take_words and not chosen.keys() & {"words", "sentences"}:
-            raise InputError(f"Choose a tier of words or sentences to take the words of {current.name} from.")
-        mark_edited(current, "tiers", *["words"] * take_words)
-        if take_words or current.has_words_from_tiers:
-            return recompose(current, "", chosen)
-        return recompose(current, current.text, chosen, current.words)
 
-    _edit(recording, change)
+def _apply_roles(recording: Recording, roles: Mapping[str, int | None], *, take_words: bool) -> bool:
+    chosen = {role: at for role, at in (recording.tier_roles | dict(roles)).items() if at is not None}
+    for role, position in chosen.items():
+        if not (0 <= position < len(recording.tiers) and recording.tiers[position]["type"] == "interval"):
+            raise InputError(f"{recording.name} has no interval tier at position {position} for its {role}.")
+    if take_words and not chosen.keys() & {"words", "sentences"}:
+        raise InputError(f"Choose a tier of words or sentences to take the words of {recording.name} from.")
+    mark_edited(recording, "tiers", *["words"] * take_words)
+    if take_words or recording.has_words_from_tiers:
+        return recompose(recording, "", chosen)
+    return recompose(recording, recording.text, chosen, recording.words)
 
 
 def choose_tiers_by_name(
@@ -124,15 +127,18 @@ def choose_tiers_by_name(
 ) -> None:
     """Raises InputError at the end if some recordings lack a tier. The others are changed all the same."""
     lacking = []
-    for done, batch in enumerate(batches(recording_ids, 50)):
+    for done, batch in enumerate(batches(recording_ids, _BATCH_SIZE)):
         with transaction.atomic():
-            for recording in project.recordings.filter(pk__in=batch).only("name", "tiers", "project"):
+            changed = []
+            for recording in project.recordings.filter(pk__in=batch).select_for_update():
                 found = {role: _position(recording.tiers, name) for role, name in names.items()}
                 if None in found.values():
                     lacking.append(recording.name)
-                else:
-                    choose_tiers(Recording(pk=recording.pk), found, take_words=take_words)
-        on_progress((done + 1) * 50 / len(recording_ids))
+                    continue
+                changed += [recording.pk] * _apply_roles(recording, found, take_words=take_words)
+                recording.save(update_fields=_EDITED_FIELDS)
+            announce_changes(changed)
+        on_progress(min((done + 1) * _BATCH_SIZE / len(recording_ids), 1))
     if lacking:
         raise InputError(
             f"{count_recordings(len(lacking))} lacked a chosen tier or had two of its name, and stayed as "

@@ -153,12 +153,12 @@ class _AnyMediaType(BaseContentNegotiation):
 class RecordingAudio(ProjectAPI):
     """The mono FLAC that is played and analysed."""
 
-    content_negotiation_class = _AnyMediaType  # type: ignore[assignment]
+    content_negotiation_class = _AnyMediaType
 
     @extend_schema(responses={(200, "audio/flac"): OpenApiTypes.BINARY})
     def get(self, request: Request, project_id: int, recording_id: int) -> HttpResponseBase:
-        names = self.project.recordings.values_list("audio", flat=True)
-        return stored_audio(request, get_object_or_404(names, pk=recording_id))
+        recording = get_object_or_404(self.project.recordings.only("project", "audio"), pk=recording_id)
+        return stored_audio(request, recording.audio.name)
 
 
 class SetDetails(ProjectAPI):

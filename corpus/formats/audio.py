@@ -42,7 +42,7 @@ class AudioStream:
         self._file, self._name, self._on_block = file, name, on_block
         self._kept: list[np.ndarray] | None = []
         decoding = Decoding(file, name)
-        sums, products, lowest, highest = 0.0, 0.0, np.inf, -np.inf
+        sums, products, lowest, highest = np.zeros(1), np.zeros(1), np.full(1, np.inf), np.full(1, -np.inf)
         has_invalid = False
         for block in decoding:
             has_invalid |= _mend(block)
@@ -59,8 +59,8 @@ class AudioStream:
         self.duration_s = self.sample_count / self.rate_hz
         if has_invalid:
             self.warnings.append("Some samples were not numbers, and were set to zero.")
-        means = np.asarray(sums) / self.sample_count
-        weights = self._channel_weights(np.asarray(products) / self.sample_count - np.outer(means, means))
+        means = sums / self.sample_count
+        weights = self._channel_weights(products / self.sample_count - np.outer(means, means))
         # In whole 16-bit steps, so that storing a 16-bit file rounds nothing.
         offset = round(float(weights @ means) / _STEP) * _STEP
         extremes = np.array([weights * lowest, weights * highest])

@@ -70,13 +70,16 @@ def _wav_promise(file: IO[bytes], size: int) -> Promise:
             # Programs that write to a pipe put a number just under 2 or 4 GB here.
             if any(0 <= unknown - length < 0x11000 for unknown in _UNKNOWN_SIZES) or not bytes_per_s:
                 return Promise(is_stated=False)
-            file.seek(start + length)
-            after = file.read(512)
-            is_sound = len(after) == 512 and not re.match(
-                rb"\0?([A-Za-z_][\w ]{3}...\0|ID3|TAG)", after, re.DOTALL
-            )
-            return Promise(
-                length / bytes_per_s, read_to_end=is_sound and size - start - length > bytes_per_s / 10
-            )
+            has_more = size - start - length > max(bytes_per_s / 10, 512) and _is_sound(file, start + length)
+            return Promise(length / bytes_per_s, read_to_end=has_more)
         file.seek(start + length + length % 2)
     return Promise(is_stated=False)
+
+
+def _is_sound(file: IO[bytes], position: int) -> bool:
+    """Whether what follows the stated end is more samples, and not a tag or padding."""
+    file.seek(position)
+    first = file.read(512)
+    file.seek(-512, 2)
+    is_tag = re.match(rb"\0?((?!RIFF)[A-Za-z_][\w ]{3}...\0|ID3|TAG)", first, re.DOTALL)
+    return not is_tag and any(first + file.read())

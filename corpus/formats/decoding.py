@@ -51,10 +51,9 @@ class Decoding:
             with av.open(source, "r", container_options=options) as container:
                 stream = self._choose_stream(container)
                 promised_s = promise.duration_s
-                if promised_s is None and promise.is_stated and stream.duration and stream.time_base:
-                    promised_s = float(stream.duration * stream.time_base)
-                if promise.is_stated and promise.duration_s is None:
-                    self._check_length(promised_s or 0)
+                if promised_s is None and promise.is_stated:
+                    promised_s = _stated_duration_s(container, stream)
+                    self._check_length(promised_s)
                 yield from _joined(self._frames(container, stream))
         except av.FFmpegError as error:
             raise self._unreadable() from error
@@ -172,6 +171,12 @@ class Decoding:
             f"{self._name} is not audio that can be read, or is damaged. "
             "Export it as WAV, FLAC, MP3, Ogg, Opus, M4A, WebM, AIFF or SPHERE."
         )
+
+
+def _stated_duration_s(container: Any, stream: Any) -> float:
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (container.duration or 0) / 1e6 if len(container.streams) == 1 else 0
 
 
 def _joined(frames: Iterator[np.ndarray]) -> Iterator[np.ndarray]:

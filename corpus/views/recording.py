@@ -83,10 +83,12 @@ def preview_words(request: HttpRequest, project: Project) -> HttpResponse:
 @project_view()
 @require_safe
 def play_audio(request: HttpRequest, project: Project, recording_id: int) -> HttpResponseBase:
-    name, audio = get_object_or_404(project.recordings.values_list("name", "audio"), pk=recording_id)
-    response = stored_audio(request, audio)
+    recording = get_object_or_404(project.recordings.only("project", "name", "audio"), pk=recording_id)
+    response = stored_audio(request, recording.audio.name)
     if "download" in request.GET:
-        response["Content-Disposition"] = content_disposition_header(True, f"{basename(name)}.flac") or ""
+        response["Content-Disposition"] = (
+            content_disposition_header(True, f"{basename(recording.name)}.flac") or ""
+        )
     response["Cache-Control"] = "no-cache"  # An upload can give this address other audio.
     return response
 

@@ -90,8 +90,16 @@ def test_a_header_that_a_recorder_never_updated_loses_no_sound():
     assert "read to its end" in result.warnings[0]
 
 
-def test_a_tag_after_the_sound_is_not_taken_for_sound():
-    result = read(wav() + b"iXML" + struct.pack("<I", 9000) + b"x" * 9000)
+def test_a_webm_cut_short_says_so():
+    data = compressed("webm", "libopus")
+    assert "cut short" in read(data[: len(data) // 2]).warnings[0]
+
+
+@pytest.mark.parametrize(
+    "after", [b"iXML" + struct.pack("<I", 9000) + b"x" * 9000, bytes(9000)], ids=["tag", "zeros"]
+)
+def test_what_follows_the_sound_is_not_taken_for_sound(after):
+    result = read(wav() + after)
     assert (result.duration_s, result.warnings) == (1, [])
 
 
