@@ -88,7 +88,7 @@ def _check_entry_rate(study: Study, traces: Traces) -> None:
     expired = study.participants.filter(consent_at__lt=timezone.now() - ENTRY_WINDOW)
     expired.exclude(address_hash="").update(address_hash="")
     recent = study.participants.filter(address_hash=traces.address_hash)
-    if plans.with_last_answer(recent).filter(last_position=None).count() >= ENTRY_LIMIT:
+    if recent.filter(answers=None).count() >= ENTRY_LIMIT:
         raise TurnedAwayError("too_many", 429)
 
 

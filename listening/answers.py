@@ -70,7 +70,7 @@ class Submission:
             raise AnswerRefusedError(400, "An answer needs position, time_ms, and marks and plays by layer.")
         marks, plays = data["marks"], data["plays"]
         numbers = [data.get("position"), data.get("time_ms"), *plays.values()]
-        if not all(type(n) is int and n >= 0 for n in numbers) or numbers[0] > _LARGEST_NUMBER:
+        if not all(type(n) is int and n >= 0 for n in numbers) or data["position"] > _LARGEST_NUMBER:
             raise AnswerRefusedError(400, "Position, time_ms and plays must be whole numbers from 0.")
         if not all(isinstance(string, str) and _MARKS.fullmatch(string) for string in marks.values()):
             raise AnswerRefusedError(400, "Marks must be strings of 0 (none), 1 (maybe) and 2 (sure).")
@@ -113,7 +113,8 @@ def _save_once(slug: str, key: str, submission: Submission) -> Receipt:
     _check_participant(context, submission)
     marks = {f"{layer}_marks": submission.marks.get(layer, "") for layer in Layer.values}
     if submission.position < context.answered:
-        same = Answer.objects.filter(trial_id=context.trial_id, **marks).exists()
+        stored = Answer.objects.filter(participant_id=context.participant_id, position=submission.position)
+        same = stored.filter(**marks).exists()
         return Receipt(context.answered, created=False, conflict=not same)
     _check_trial(context, submission)
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -15,10 +16,8 @@ from workspace.models import Project
 
 LONGEST_ITEM_S = 600
 PAPER_ITEM_COUNT = 100
-COPIED_FIELDS = (
-    *("name", "speaker", "language", "words", "shown_words", "word_count"),
-    *("audio", "audio_sha256", "duration_s"),
-)
+_COPIED_FIELDS = ("name", "speaker", "language", "words", "audio_sha256", "duration_s")
+_read_copied_fields = attrgetter(*_COPIED_FIELDS, "shown_words", "audio.name")
 _HEAVY_FIELDS = ("tiers", "word_times", "warnings", "doubt_reasons")
 
 
@@ -48,7 +47,7 @@ def _check_usable(study: Study, recording: Recording) -> None:
 def _copy_recording(study: Study, item: Item, recording: Recording) -> Item:
     if recording.words != item.words:
         item.example_marks = {}
-    for field in ("name", "speaker", "language", "words", "audio_sha256", "duration_s"):
+    for field in _COPIED_FIELDS:
         setattr(item, field, getattr(recording, field))
     item.audio = recording.audio.name
     item.word_count = len(recording.words)
@@ -64,12 +63,17 @@ def _make_item(study: Study, recording: Recording, role: str) -> Item:
     return _copy_recording(study, Item(study=study, recording=recording, role=role), recording)
 
 
-def current_items(study: Study) -> list[Item]:
-    """The study's items. A draft's follow their recordings, here in memory, until it opens."""
+def _with_recordings(items: QuerySet[Item]) -> QuerySet[Item]:
+    return items.select_related("recording").defer(*(f"recording__{name}" for name in _HEAVY_FIELDS))
+
+
+def current_items(study: Study, items: QuerySet[Item]) -> list[Item]:
+    """Some of the study's items. A draft's follow their recordings, here in memory, until it opens."""
     if study.state != Study.State.DRAFT:
-        return list(study.items.all())
-    items = study.items.select_related("recording").defer(*(f"recording__{name}" for name in _HEAVY_FIELDS))
-    return [_copy_recording(study, item, item.recording) for item in items if item.recording]
+        return list(items)
+    return [
+        _copy_recording(study, item, item.recording) for item in _with_recordings(items) if item.recording
+    ]
 
 
 def _release_stale_audio(study: Study) -> None:
@@ -95,7 +99,9 @@ def set_test_recordings(study: Study, recordings: Iterable[Recording]) -> None:
 def _choose_practice(study: Study, tested: Sequence[Recording]) -> list[Recording]:
     """Recordings like the test's, and outside it if the project has any to spare."""
     by_length = sorted(tested, key=lambda recording: recording.duration_s)
-    spare = usable_recordings(study.project).exclude(study_items__study=study)
+    # A list of ids, because SQLite would run a correlated subquery over all items for each recording.
+    taken = study.items.exclude(recording=None).values("recording")
+    spare = usable_recordings(study.project).exclude(id__in=taken)
     spare = spare.filter(
         language__in={one.language for one in tested}, duration_s__lte=by_length[-1].duration_s
     )
@@ -143,14 +149,14 @@ def freeze_items(study: Study) -> None:
     """Take a draft's words and audio from its recordings for the last time."""
     _release_stale_audio(study)
     study.items.filter(recording=None).delete()
-    stored = {item.pk: item for item in study.items.all()}
-    items = current_items(study)
-    if not any(item.role == Item.Role.TEST for item in items):
+    if not study.test_items.exists():
         raise InputError("The study's recordings have been deleted. Choose others in its settings.")
-    for item in items:
+    for item in _with_recordings(study.items.all()):
         assert item.recording
         _check_usable(study, item.recording)
+        before = _read_copied_fields(item)
+        _copy_recording(study, item, item.recording)
         if item.role == Item.Role.EXAMPLE and not item.example_marks.keys() >= set(study.layers):
             raise InputError(f"The example “{item.name}” has no marks yet. Mark it or remove it.")
-        if any(getattr(item, field) != getattr(stored[item.pk], field) for field in COPIED_FIELDS):
+        if _read_copied_fields(item) != before:
             item.save()

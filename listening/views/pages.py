@@ -31,9 +31,7 @@ def consent_version(study: Study) -> str:
 
 
 def _select_items(study: Study, role: str) -> list[Item]:
-    if study.state == Study.State.DRAFT:
-        return [item for item in current_items(study) if item.role == role]
-    return list(study.items.filter(role=role))
+    return current_items(study, study.items.filter(role=role))
 
 
 @dataclass

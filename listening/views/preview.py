@@ -33,7 +33,7 @@ def _url(name: str, study: Study, *arguments: int) -> str:
 
 
 def _draw(study: Study) -> list[Trial]:
-    return draw_trials(study, items.current_items(study), _SEED, {})
+    return draw_trials(study, items.current_items(study, study.items.all()), _SEED, {})
 
 
 def _describe(study: Study, trials: list[Trial], first: int) -> list[dict[str, Any]]:
