@@ -4,7 +4,7 @@ Both get the same pandas table of simulated votes, a row per vote, with items an
 Ours is timed from that table to the fit: checking and encoding the cells, building the vote matrix, and
 running one start to convergence. crowd-kit runs with its defaults, which also make one start but may stop
 early; both iteration counts are reported. Juncture's own default makes five fits and keeps the best, which
-is timed as well. All take turns, and each figure is the least process time of the rounds. The headline is
+is timed as well. All take turns of two calls each, and a figure is the least process time of any call. The headline is
 the ratio at the paper's size, 103 listeners by 1,063 words; the other size is a million votes.
 """
 
@@ -17,8 +17,7 @@ import numpy as np
 import pandas as pd
 from crowdkit.aggregation import DawidSkene
 
-from analysis.votes import Panel, analyse_panel, describe_results, fit_em, from_long_table
-from analysis.votes.document import describe_heat_map
+from analysis.votes import fit_em, from_long_table
 from listening.matrix import VoteMatrix
 from listening.screening.simulation import simulate_panel
 
@@ -31,9 +30,12 @@ def _simulate(listeners: int, words: int) -> VoteMatrix:
 
 
 def _seconds(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.process_time()
-    result = work()
-    return time.process_time() - start, result
+    times_s = []
+    for _ in range(2):
+        start = time.process_time()
+        result = work()
+        times_s.append(time.process_time() - start)
+    return min(times_s), result
 
 
 def _compare(matrix: VoteMatrix, rounds: int) -> dict[str, float]:
@@ -68,18 +70,10 @@ def _compare(matrix: VoteMatrix, rounds: int) -> dict[str, float]:
     }
 
 
-def _analyse(matrix: VoteMatrix) -> None:
-    education = {name: "yes" if number % 4 == 0 else "no" for number, name in enumerate(matrix.listeners)}
-    results = analyse_panel(Panel(matrix, questionnaire={"phonetic_education": education}))
-    describe_results(results), describe_heat_map(results)
-
-
 def run() -> dict[str, Any]:
-    matrix = _simulate(103, 1063)
-    paper, million = _compare(matrix, rounds=9), _compare(_simulate(200, 5000), rounds=3)
+    paper, million = _compare(_simulate(103, 1063), rounds=7), _compare(_simulate(200, 5000), rounds=2)
     return {
         "headline": paper["ratio"],
         "paper_size": paper,
         "million_votes": million,
-        "whole_analysis_s": round(min(_seconds(lambda: _analyse(matrix))[0] for _ in range(3)), 3),
     }

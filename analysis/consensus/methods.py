@@ -89,6 +89,11 @@ def _describe_consensus(figures: Figures, version: str) -> list[str]:
     settings, em, marked = figures["settings"], figures["em"], figures["marked"]
     noun = "boundaries" if figures["layer"] == Layer.BOUNDARY else "prominent words"
     text = [f"The votes were analysed with Juncture {version}, following Romportl."]
+    if figures["layer"] == Layer.BOUNDARY:
+        is_last_a_slot = figures["slots"] == figures["test"]["words"]
+        text.append(
+            f"The end of an item {'also counted as a' if is_last_a_slot else 'was no'} possible boundary."
+        )
     if figures["maybe_votes"]:
         text.append(
             {
@@ -111,10 +116,15 @@ def _describe_consensus(figures: Figures, version: str) -> list[str]:
         text.append(
             "We also estimated the consensus by maximum likelihood, in a two-class Dawid–Skene model with a "
             f"sensitivity and a specificity for each listener. The best of five EM runs {ending} after "
-            f"{_count(em['iterations'], 'iteration')} with a prior of {format_number(em['boundary_prior'], 3)}, and "
-            f"gave {marked['em']:,} positions a posterior above 0.5. The two methods differed at "
-            f"{_count(marked['differing'], 'position')}."
+            f"{_count(em['iterations'], 'iteration')}. It estimated the share of {noun} at "
+            f"{format_percent(em['boundary_prior'], 1)}, and gave {marked['em']:,} positions a posterior above 0.5."
         )
+        outcome = (
+            f"differed at {_count(marked['differing'], 'position')}"
+            if marked["differing"]
+            else "always agreed"
+        )
+        text.append(f"The two methods {outcome}.")
     if (types := figures["boundary_types"].get("em")) and (timed := types["b1"] + types["b2"]):
         which = "EM boundaries with word times" if types["untimed"] else "EM boundaries"
         text.append(

@@ -40,7 +40,7 @@ def find_flagged(study: Study) -> set[str]:
 
 def tabulate_test(test: dict[str, Any], has_two_passes: bool) -> TextTable:
     facts = [
-        ("Finished tests", test["finished"], 0, ""),
+        ("Finished tests that are counted", test["finished"], 0, ""),
         ("Unfinished tests that are counted", test["unfinished"] or None, 0, ""),
         ("Listeners with phonetic education", test["phonetic_education"], 0, ""),
         ("Mean time spent on the trials", test["minutes"], 1, " min"),
@@ -59,7 +59,7 @@ def tabulate_test(test: dict[str, Any], has_two_passes: bool) -> TextTable:
     if has_two_passes:
         note += " Time and plays are those of both passes together."
     if test["sittings"] is None:
-        note = "Time, plays and sittings are known only for listeners who took the test here."
+        note = "Time, plays and sittings are known only for listeners who took the test in Juncture."
     return TextTable("The listening test", [], rows, note)
 
 

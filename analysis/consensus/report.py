@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 
 from analysis.consensus import charts
 from analysis.consensus.methods import write_methods
-from analysis.consensus.models import Result
+from analysis.consensus.models import Result, VoteImport
 from analysis.consensus.presenting import count_participants, find_flagged, present_result
 from analysis.consensus.sentences import list_sentences
 from analysis.review.flags import count_unreviewed
@@ -38,6 +38,7 @@ def write_report(study: Study, results: Sequence[Result]) -> bytes:
         "study": study,
         "pages": pages,
         "result": results[0],
+        "imported": VoteImport.objects.filter(study=study).only("warnings").first(),
         "rhythm": rhythm_section(study.project),
         "unreviewed": count_unreviewed(study),
         "styles": _read_static("site.css", "consensus/results.css", "consensus/report.css"),

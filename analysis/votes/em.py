@@ -86,7 +86,7 @@ def fit_em(
     kept. Missing votes are left out. With fewer than three votes on every slot, all estimates are NaN.
     """
     answered, marked = matrix.answered, find_marks(matrix, maybe)
-    votes_per_slot = answered.sum(axis=0, dtype=np.int32)
+    votes_per_slot = np.full(len(matrix.slots), len(answered)) if answered.all() else answered.sum(axis=0)
     if (fit := _fit_without_em(answered, marked, votes_per_slot)) is not None:
         return fit
 

@@ -23,11 +23,7 @@ def test_a_table_becomes_a_study_whose_dashboard_names_the_repeated_rows(project
 
 
 def test_raw_lmeds_files_bring_both_layers(project, owner_client, computed):
-    upload(
-        owner_client,
-        project,
-        {"ann.csv": RAW, "bob.csv": RAW, "rain.txt": "it has rained", "wind.txt": "so strong"},
-    )
+    upload(owner_client, project, {f"{n}.csv": RAW for n in range(103)} | {"rain.txt": "it has rained"})
     words = computed(project.studies.get(), layer="prominence").context["figures"]["words"]
     assert [(word["word"], word["share"]) for word in words] == [("it", 1), ("has", 0), ("rained", 0)]
 
