@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from listening.matrix import Vote
@@ -38,7 +39,9 @@ def parse_name(cell: object) -> str:
 
 
 def parse_vote(cell: object) -> int:
-    text = re.sub(r"^([01])[.,]0+$", r"\1", parse_text(cell).casefold())
+    text = unicodedata.normalize("NFKC", parse_text(cell)).casefold()
+    with suppress(ValueError):  # As in 1.0, 1,00 or 1.000e+00.
+        text = f"{float(text.replace(',', '.')):g}"
     if text not in _VOTES:
         raise ValueError(VOTE_SPELLINGS)
     return _VOTES[text].value

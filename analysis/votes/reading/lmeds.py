@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from analysis.votes.panel import Layer
 from analysis.votes.reading.long_table import VoteRow
-from corpus.formats.tables import Table
+from corpus.formats.tables import Table, column_key
 from workspace.errors import InputError
 
-# page,[arguments],plays,plays,time,number;,marks
-_RAW_ROW = re.compile(r"(?P<page>\w+),\[(?P<arguments>.*?)\],[^\[\]]*;(?:,(?P<marks>.*))?")
+# page,[arguments],plays,plays,time,number;,marks. A spreadsheet may have changed the semicolon.
+_RAW_ROW = re.compile(r"(?P<page>\w+),\[(?P<arguments>.*?)\],[^\[\]]*?(?:[;\t]|,,)[\s,]*(?P<marks>.*)")
 _PAGE_LAYERS = {
     "boundary": [Layer.BOUNDARY],
     "prominence": [Layer.PROMINENCE],
@@ -39,8 +39,8 @@ class _Answer(NamedTuple):
 
 
 def is_raw(content: bytes) -> bool:
-    """The first row's signs are ASCII, so they can be seen without knowing the encoding."""
-    return bool(re.match(rb"\W*\w+,\[.*\],.*;", content[:4000].replace(b"\0", b"")))
+    """A row's signs are ASCII, so they can be seen without knowing the encoding."""
+    return bool(re.search(rb"(?m)^\W*(login,\[|\w+,\[.*\],.*;)", content[:2000].replace(b"\0", b"")))
 
 
 def read_raw(texts: Mapping[str, str], transcripts: Mapping[str, str], warnings: list[str]) -> Rows:
@@ -83,10 +83,10 @@ def read_raw(texts: Mapping[str, str], transcripts: Mapping[str, str], warnings:
 
 def _read_answers(file: str, text: str) -> list[tuple[_Page, _Answer]]:
     found = []
-    for row, line in enumerate(text.splitlines(), 1):
+    for row, line in enumerate(text.replace('"', "").splitlines(), 1):
         if line.partition(",")[0].strip() not in _PAGE_LAYERS:
             continue
-        if not (match := _RAW_ROW.fullmatch(line.strip().rstrip(","))) or not match["marks"]:
+        if not (match := _RAW_ROW.fullmatch(line.strip().rstrip(",;\t"))) or not match["marks"]:
             raise InputError(f"{file}, row {row} is cut short: it has no marks after “;,”. Delete that row.")
         page = _Page(match["page"], tuple(argument.strip() for argument in match["arguments"].split(",")))
         found.append((page, _Answer(file, row, match["marks"].split(","))))
@@ -120,16 +120,16 @@ def _name_items(pages: list[_Page]) -> dict[_Page, str]:
 
 
 def is_aggregate(table: Table) -> bool:
-    header = [name.casefold() for name in table.header]
-    return header[0] == "stimulusid" and "word" in header and any(map(_VOTER_COLUMN.fullmatch, header))
+    return any(re.fullmatch(r"sum\.[bp]\w*", name.casefold()) for name in table.header) or (
+        column_key(table.header[0]) == "stimulusid" and any(map(_VOTER_COLUMN.fullmatch, table.header))
+    )
 
 
 def read_aggregate(file: str, table: Table, *, prefix: str = "") -> Rows:
     """Items are named by their StimulusID, after `prefix`: every aggregate file starts again at s_1."""
-    # The argument columns before it can have any name.
-    word_column = max(column for column, name in enumerate(table.header) if name.casefold() == "word")
+    stimulus_column, word_column = table.require("StimulusID", "Word")
     voters, order_columns = [], {}
-    for column, name in enumerate(table.header[word_column + 1 :], word_column + 1):
+    for column, name in enumerate(table.header):
         if name.casefold().endswith(".seq"):
             order_columns[name.rpartition(".")[0]] = column
         elif (match := _VOTER_COLUMN.fullmatch(name)) and match["listener"].casefold() != "sum":
@@ -140,8 +140,8 @@ def read_aggregate(file: str, table: Table, *, prefix: str = "") -> Rows:
     rows: Rows = defaultdict(list)
     lengths = Counter[str]()
     for number, row in zip(table.row_numbers, table.rows, strict=True):
-        stimulus, word = row[0], row[word_column]
-        if stimulus.casefold() == "stimulusid":  # The second header, with the listeners made anonymous.
+        stimulus, word = row[stimulus_column], row[word_column]
+        if column_key(stimulus) == "stimulusid":  # The second header, with the listeners made anonymous.
             continue
         for column, listener, layer, suffix in voters:
             item, order = prefix + stimulus + suffix, row[order_columns[listener]] if has_order else ""

@@ -49,7 +49,7 @@ def as_zip(files):
         + LONG.replace(",", ";").replace("word_index", "Word Index").replace("sure", " SURE"),
         LONG.replace(",", "\t").replace("listener", "Participant").encode("utf-16"),
         LONG.replace(",1,", ",1.0,").replace("L10,1", "L10,TRUE"),
-        WIDE.replace("007,ž", ",ž"),
+        WIDE.replace("007,ž", ",ž").replace(",1\n", ",1.00e+00\n"),
         as_zip(
             {
                 "a.csv": "".join(LONG.splitlines(True)[:3]),
@@ -183,6 +183,13 @@ def test_raw_lmeds_files_give_both_layers_with_words_dropouts_and_resumed_pages(
     assert all(
         part in " ".join(found.warnings) for part in ["cat.csv has no", "wind.txt", "ann.csv, rows 3, 4"]
     )
+
+
+@pytest.mark.parametrize(
+    "text", [RAW.replace(";", "\t"), RAW.replace("\n", ",,,\r\n"), "Pilot\n" + RAW.replace(";", "; ")]
+)
+def test_a_raw_file_saved_by_a_spreadsheet_reads_the_same(text):
+    assert read(text).panel.matrix.votes.tolist() == [[0, 2, 0, 2, 0]]
 
 
 def test_a_raw_row_that_is_cut_short_is_named():
