@@ -16,10 +16,10 @@ from segmentation.syllables import estimate_syllables
 
 Floats = NDArray[np.float64]
 
-PAUSE_S = 0.11  # The shortest silence that counts as a pause, here as in the rest of the analyses.
+PAUSE_S = 0.1  # The usual threshold of the pause rule.
 
 _EDGE_FRAMES, _SLOPE_FRAMES = 8, 20
-_VOICED_BELOW, _AUDIBLE_ABOVE, _QUIET_BELOW = 0.6, 0.15, 0.25
+_VOICED_BELOW, _AUDIBLE_ABOVE, _QUIET_BELOW = 0.72, 0.1, 0.25
 _OCTAVE_ERROR_SEMITONES, _PITCH_CONTEXT_FRAMES = 7, 15
 
 

@@ -24,7 +24,6 @@ _STEP_S = _FRAMES_PER_STEP * FRAME_S
 _LEAST_REACH_S, _MOST_REACH_S = 60, 360
 _BEAM = 400.0
 _SOUND_BONUS = 0.6  # Makes up for the onsets and the summing over paths, which this search leaves out.
-_LOG_GAP = LOG_ASIDE
 
 
 class _Steps:
@@ -64,7 +63,7 @@ class _Steps:
             return passed
 
         def pass_gap(score: Coarse) -> Coarse:
-            interrupted = np.maximum.accumulate(score) + (log(word.pause_chance) + _LOG_GAP)
+            interrupted = np.maximum.accumulate(score) + (log(word.pause_chance) + LOG_ASIDE)
             return np.maximum(stay_in(score, self._pause, log(word.pause_chance), 0.0), interrupted)
 
         spoken = score = score if backwards else pass_gap(score)

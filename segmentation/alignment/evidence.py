@@ -11,7 +11,7 @@ from segmentation.alignment.sounds import SILENCE, Sound
 # Chosen on the training speech, and on copies of it with noise, echo and damaged transcripts.
 ACOUSTIC_WEIGHT = 0.3  # Neighbouring frames are far from independent.
 _PRIOR_WEIGHT = 0.85
-_SILENCE_PRIOR = 12.0
+_SILENCE_PRIOR = 25.0
 _SPEECH_IN_PAUSE = 0.003
 _SPEECH_IN_ASIDE = 0.5
 _ASIDE_MATCH = 0.42  # Wrong words reach about 0.3 of the best possible score, and right ones 0.5 or more.

@@ -18,9 +18,9 @@ from segmentation.alignment.sounds import Sound
 
 Score = NDArray[np.float64]
 
-LOG_ASIDE = -6.0
-LOG_OMISSION = -7.0
-_LOG_PAUSE_END = -2.5
+LOG_ASIDE = -8.0
+LOG_OMISSION = -9.0
+_LOG_LINGER, _LOG_LINGER_STAY = -5.0, -0.04  # A hesitant speaker may hold a sound for a second.
 _STATES_PER_SOUND = 2
 _SHORTEST_PAUSE_FRAMES = 6
 _SHORTEST_ASIDE_FRAMES = 15
@@ -47,15 +47,23 @@ def _stay(score: Score, totals: Score, states: int, shortest: int, log_leaving: 
 
 def pass_sounds(score: Score, sounds: Sequence[Sound], evidence: Evidence) -> list[Score]:
     """The score before the first sound and after each."""
-    staying = [1 - _STATES_PER_SOUND * FRAME_S / sound.duration_s for sound in sounds]
-    totals = np.zeros((len(sounds), len(score)))
-    np.cumsum(evidence.score_frames(sounds) + np.log(staying)[:, None], axis=1, out=totals[:, 1:])
+    heard = np.zeros((len(sounds), len(score)))
+    np.cumsum(evidence.score_frames(sounds), axis=1, out=heard[:, 1:])
+    frames = np.arange(len(score))
     scores = [score]
-    for sound, stay, total in zip(sounds, staying, totals, strict=True):
+    for sound, totals in zip(sounds, heard, strict=True):
+        stay = 1 - _STATES_PER_SOUND * FRAME_S / sound.duration_s
         log_leaving = _STATES_PER_SOUND * log((1 - stay) / stay) + log(sound.presence)
-        spoken = _stay(score + evidence.onsets, total, _STATES_PER_SOUND, _STATES_PER_SOUND, log_leaving)
-        spoken += evidence.onsets
+        entering = score + evidence.onsets
+        spoken = _stay(
+            entering, totals + log(stay) * frames, _STATES_PER_SOUND, _STATES_PER_SOUND, log_leaving
+        )
         # Between alternatives the better one stands for their sum, which is as accurate and much quicker.
+        if sound.can_linger:
+            totals += _LOG_LINGER_STAY * frames
+            lingered = np.maximum.accumulate(entering - totals) + totals
+            np.maximum(spoken, lingered + (_LOG_LINGER + log(sound.presence)), out=spoken)
+        spoken += evidence.onsets
         score = np.maximum(spoken, score + log(1 - sound.presence), out=spoken)
         scores.append(score)
     return scores
@@ -70,7 +78,7 @@ def pass_gap(score: Score, pause_chance: float, evidence: Evidence) -> Score:
     """From the end of a word to the start of the next: at once, after a pause or after an aside."""
     silent = np.zeros(len(score))
     np.cumsum(evidence.pause, out=silent[1:])
-    passed = _stay(score, silent, 1, _SHORTEST_PAUSE_FRAMES, log(pause_chance) + _LOG_PAUSE_END)
+    passed = _stay(score, silent, 1, _SHORTEST_PAUSE_FRAMES, log(pause_chance))
     interrupted = np.maximum.accumulate(score[:-_SHORTEST_ASIDE_FRAMES]) + (log(pause_chance) + LOG_ASIDE)
     np.maximum(passed[_SHORTEST_ASIDE_FRAMES:], interrupted, out=passed[_SHORTEST_ASIDE_FRAMES:])
     return np.maximum(passed, score + log(1 - pause_chance), out=passed)

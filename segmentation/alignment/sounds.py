@@ -25,7 +25,7 @@ _NEIGHBOURS = {
 _OWN, _NEAR, _SAME_KIND, _ANY = 0.62, 0.28, 0.085, 0.015
 
 # A wildcard is spread so thinly that, unaided, it would lose its frames to the words around it.
-_WILDCARD_MATCH = 2.5
+_WILDCARD_MATCH, _VAGUE_MATCH = 2.5, 1.2
 
 _PRESENCE = {"": 0.98, ":": 0.99, "!": 0.8, "?": 0.5, "??": 0.1}
 _VOWEL_S, _LONG_VOWEL_S, _CONSONANT_S, _WEAK_S = 0.08, 0.11, 0.07, 0.055
@@ -35,14 +35,14 @@ _VOWEL_S, _LONG_VOWEL_S, _CONSONANT_S, _WEAK_S = 0.08, 0.11, 0.07, 0.055
 class Sound:
     """One step of a word's pronunciation.
 
-    `name` tells which spelling rule it comes from, `weights` (classes,) how often the segmenter hears
-    each phone class in it, and `presence` how often it is spoken at all.
+    `weights` (classes,) says how often the segmenter hears
+    each phone class in it, and `presence` how often it is spoken at all. Vowels and nasals `can_linger`.
     """
 
-    name: str
     weights: NDArray[np.float32]
     presence: float
     duration_s: float
+    can_linger: bool = False
 
 
 def _spread_over(names: str) -> NDArray[np.float64]:
@@ -60,7 +60,7 @@ def _hear(phone: str) -> NDArray[np.float64]:
     return _OWN * _spread_over(phone) + _NEAR * near + _SAME_KIND * same_kind + anything
 
 
-def parse_sound(name: str, notation: str) -> Sound:
+def parse_sound(notation: str) -> Sound:
     """A sound as the spelling tables write it, such as `z|s??`."""
     phones = notation.rstrip(":!?")
     mark = notation[len(phones) :]
@@ -69,13 +69,17 @@ def parse_sound(name: str, notation: str) -> Sound:
         duration_s = _LONG_VOWEL_S if mark == ":" else _WEAK_S
     else:
         duration_s = _VOWEL_S if choices[0] in ("V", *_VOWELS.split()) else _CONSONANT_S
-    return Sound(
-        name,
-        np.mean([_hear(phone) for phone in choices], axis=0, dtype=np.float32),
-        _PRESENCE[mark],
-        duration_s,
-    )
+    weights = np.mean([_hear(phone) for phone in choices], axis=0, dtype=np.float32)
+    return Sound(weights, _PRESENCE[mark], duration_s, choices[0] in ("V", "m", "n", *_VOWELS.split()))
 
 
-# A tag such as <laugh> is anything at all. The segmenter takes breaths and coughs for silence.
-NOISE = Sound("tag", (0.85 * _hear("*") + 0.15 * _spread_over("sil")).astype(np.float32), 0.99, 0.4)
+def _make_vague(phones: str, silent_share: float, presence: float, duration_s: float) -> Sound:
+    """The segmenter takes breaths, creak and mumbling for silence as often as not."""
+    spoken = np.mean([_hear(phone) for phone in phones.split()], axis=0)
+    weights = _VAGUE_MATCH * spoken + silent_share * _spread_over("sil")
+    return Sound(weights.astype(np.float32), presence, duration_s)
+
+
+NOISE = _make_vague("*", 0.15, 0.99, 0.4)
+HESITATION = _make_vague("schwa a e", 0.1, 0.99, 0.3)
+HUM = _make_vague("m n", 0.1, 0.9, 0.2)

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import regex
 
-from segmentation.alignment.sounds import NOISE, Sound, parse_sound
+from segmentation.alignment.sounds import HESITATION, HUM, NOISE, Sound, parse_sound
 from segmentation.syllables import is_tag, normalise_language, omits_vowels, romanise
 
 COMMON = "common"
@@ -29,8 +29,11 @@ _TELLTALES = {
     "zho": regex.compile(r"[的了是们这个不在我他]"),
 }
 _TELLING_SHARE = 0.08
-_UNWRITTEN_VOWEL = parse_sound("unwritten vowel", "V?")
-_UNREADABLE = tuple(parse_sound("unreadable", notation) for notation in ("C?", "V", "C?"))
+# Filled pauses last several syllables. "um" and "er" are ordinary words in other languages.
+_FILLER = regex.compile(r"(?P<vowel>u+h+|[eéäöaə]h+|h?euh+|heu|э+)?(?P<hum>(?<=.)m+|h+m+|mm+|mhm)?")
+_ENGLISH_FILLERS = {"um": "uhm", "umm": "uhm", "er": "uh", "erm": "uhm"}
+_UNWRITTEN_VOWEL = parse_sound("V?")
+_UNREADABLE = tuple(parse_sound(notation) for notation in ("C?", "V", "C?"))
 
 
 class _Rules:
@@ -43,10 +46,7 @@ class _Rules:
         ]
         patterns = [regex.sub("[VFC]", lambda kind: _LETTER_CLASSES[kind[0]], rule[0]) for rule in rules]
         self.pattern = regex.compile("|".join(f"({pattern})" for pattern in patterns))
-        self.sounds = [
-            [parse_sound(f"{pattern} {step}", notation) for step, notation in enumerate(notations)]
-            for pattern, *notations in rules
-        ]
+        self.sounds = [[parse_sound(notation) for notation in notations] for _, *notations in rules]
         # An accented letter counts as itself only where a rule gives it a sound of its own.
         self.letters = {c for rule in rules for c in regex.sub(r"\(\?<?[=!][^)]*\)", "", rule[0])}
 
@@ -83,6 +83,10 @@ def pronounce(word: str, spelling: str, language: str | None = None) -> tuple[So
         return (NOISE,)
     rules = _load_rules(spelling)
     text = unicodedata.normalize("NFC", word.lower()).replace("’", "'")
+    if text and (
+        filler := _FILLER.fullmatch(_ENGLISH_FILLERS.get(text, text) if spelling == "eng" else text)
+    ):
+        return (HESITATION,) * bool(filler["vowel"]) + (HUM,) * bool(filler["hum"])
     if regex.search(r"[\p{L}--\p{Latin}]", text, regex.V1):
         text = romanise(text, language)
     text = "".join(c if c in rules.letters or not c.isalnum() else romanise(c) for c in text)

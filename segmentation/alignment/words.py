@@ -12,11 +12,11 @@ from segmentation.alignment.evidence import weigh_evidence
 from segmentation.alignment.fit import judge_fit
 from segmentation.alignment.lattice import Word
 from segmentation.alignment.search import EDGE_PAUSE_CHANCE, find_edges
-from segmentation.alignment.sounds import SILENCE
+from segmentation.alignment.sounds import HESITATION, HUM, NOISE, SILENCE
 from segmentation.alignment.spelling import choose_spelling, pronounce
 from segmentation.hmm import Recognition
 
-_PAUSE_CHANCE, _PAUSE_CHANCE_AT_PUNCTUATION = 0.1, 0.5
+_PAUSE_CHANCE, _LIKELY_PAUSE_CHANCE = 0.1, 0.6
 _PUNCTUATION = set(".,;:!?…—–»”)。，、；：！？،؟।")
 _KEPT_SILENCE_FRAMES = 30
 _SHORTEST_GAP_S = 0.04
@@ -51,13 +51,13 @@ def _shorten_silences(log_posteriors: NDArray[np.floating]) -> NDArray[np.intp]:
 
 
 def _spell_out(words: Sequence[str], spelling: str, language: str | None) -> list[Word]:
+    sounds = [pronounce(display_form(word), spelling, language) for word in words]
+    stands_apart = [own[0] in (NOISE, HESITATION, HUM) for own in sounds]
     chances = [
-        _PAUSE_CHANCE_AT_PUNCTUATION if word[-1:] in _PUNCTUATION else _PAUSE_CHANCE for word in words[:-1]
+        _LIKELY_PAUSE_CHANCE if word[-1:] in _PUNCTUATION or any(stands_apart[i : i + 2]) else _PAUSE_CHANCE
+        for i, word in enumerate(words[:-1])
     ]
-    return [
-        Word(pronounce(display_form(word), spelling, language), chance)
-        for word, chance in zip(words, [EDGE_PAUSE_CHANCE, *chances], strict=True)
-    ]
+    return list(map(Word, sounds, [EDGE_PAUSE_CHANCE, *chances]))
 
 
 def _tidy(times_s: NDArray[np.float64], duration_s: float) -> NDArray[np.float64]:
