@@ -1,6 +1,6 @@
 """Reading `segments.csv`, whether Juncture wrote it, a spreadsheet saved it or another program made it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NoReturn
@@ -71,7 +71,7 @@ def read_segments_csv(data: bytes, name: str) -> list[SegmentedRecording]:
     return recordings
 
 
-def _convert(columns: dict[str, Sequence[str]], lines: Sequence[int], name: str) -> list[NDArray[Any]]:
+def _convert(columns: Mapping[str, Sequence[str]], lines: Sequence[int], name: str) -> list[NDArray[Any]]:
     start_s, end_s, *properties = (
         _parse_numbers(columns[column], column, lines, name) for column in ("start_s", "end_s", *PROPERTIES)
     )
@@ -91,7 +91,7 @@ def _parse_numbers(cells: Sequence[str], column: str, lines: Sequence[int], name
             [_parse_number(cell, column, line, name) for cell, line in zip(cells, lines, strict=True)]
         )
     if (absurd := np.isfinite(values) & (abs(values) > _LARGEST_NUMBER)).any():
-        at = absurd.argmax()
+        at = int(absurd.argmax())
         _fail(name, lines[at], f"{column} is {cells[at]}, which is too large. Has it lost its decimal point?")
     return values
 

@@ -128,7 +128,7 @@ def _contrast(samples: list[Sample], draws: list[Integers], targets: Integers) -
 
 def describe_confounds(first: Recordings, second: Recordings, compared: set[str]) -> dict[str, str]:
     """What else differs between two groups, besides the `compared` fields: a sentence for each such field."""
-    confounds = {}
+    confounds: dict[str, str] = {}
     for field_name in ("speaker", "language", "style"):
         ours, theirs = ({getattr(recording, field_name) for recording in group} for group in (first, second))
         if field_name in compared:

@@ -60,7 +60,7 @@ def _measure_recordings(recordings: Recordings) -> Floats:
     recording, count = timeline.recording, len(recordings)
     position = np.arange(len(recording)) - np.searchsorted(recording, recording)
     block = recording * _BLOCKS + position * _BLOCKS // np.bincount(recording)[recording]
-    by_block = _measure(timeline, block, count * _BLOCKS).reshape(count, _BLOCKS, -1)
+    by_block = _measure(timeline, block.astype(np.intp), count * _BLOCKS).reshape(count, _BLOCKS, -1)
     return np.stack([_measure(timeline, recording, count), _mean_and_margin(by_block.swapaxes(0, 1))[1]])
 
 

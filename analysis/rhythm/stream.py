@@ -48,7 +48,7 @@ class Stream(Timeline):
     def played_backwards(self) -> "Stream":
         # Loudness skew would change its sign too, which no r² can see.
         flipped = {name: values[::-1].copy() for name, values in vars(self).items()}
-        return Stream(**flipped | {"joined": self.joined_to_next[::-1]})
+        return replace(Stream(**flipped), joined=self.joined_to_next[::-1])
 
 
 def join_intervals(cuts: Sequence[Segments | Intervals]) -> Timeline:

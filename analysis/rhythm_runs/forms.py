@@ -27,7 +27,7 @@ class RunForm(forms.Form):
     )
     phrase_edges = forms.ChoiceField(
         help_text="Boundaries that listeners hear, or that the classifier finds, can end a phrase even without a "
-        "pause. They are offered once the project has some."
+        "pause. Only the recordings that have them are then analysed."
     )
     paper_filter = forms.BooleanField(
         label="The paper's filter",
@@ -52,9 +52,8 @@ class RunForm(forms.Form):
 
     def to_settings(self) -> Settings:
         chosen = {name: value for name, value in self.cleaned_data.items() if name != "phrase_edges"}
-        return Settings(
-            **chosen | {"group_by": tuple(field for field in GROUP_FIELDS if field in chosen["group_by"])}
-        )
+        chosen["group_by"] = tuple(field for field in GROUP_FIELDS if field in chosen["group_by"])
+        return Settings(**chosen)
 
 
 class ComparisonForm(forms.Form):

@@ -1,13 +1,17 @@
 """What a run reads from the rest of the project."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from analysis.labelling import edges
 from analysis.rhythm.settings import GROUP_FIELDS, Group
 from analysis.rhythm_runs.models import Run
 from corpus.models import Recording
 from segmentation import store
+from segmentation.table import SegmentedRecording
+from workspace.errors import InputError
 from workspace.models import Project
 
 _SEGMENTERS = {
@@ -16,6 +20,13 @@ _SEGMENTERS = {
     "labels": "the corpus' own phone labels",
     "trained": "a recogniser trained on the corpus' own phone labels",
 }
+
+
+@dataclass(frozen=True)
+class Corpus:
+    recordings: list[SegmentedRecording]
+    phrase_edges_s: dict[str, list[float]]
+    warnings: list[str]
 
 
 def whole_recordings(project: Project) -> QuerySet[Recording]:
@@ -30,19 +41,44 @@ def list_labels(project: Project) -> list[Group]:
 
 
 def list_edge_sources(project: Project) -> list[Run.Edges]:
-    return [Run.Edges.PAUSES]
+    available = edges.available_sources(project)
+    return [source for source in Run.Edges if source == Run.Edges.PAUSES or source in available]
 
 
-def load_phrase_edges(project: Project, source: str) -> dict[str, list[float]]:
-    """The times of perceived boundaries, by recording name."""
-    return {}
+def load_corpus(project: Project, source: str) -> Corpus:
+    """With perceived edges, only the recordings that have been judged, so that all are phrased alike."""
+    names = dict(whole_recordings(project).values_list("pk", "name"))
+    edges_s, warnings = {}, []
+    if source != Run.Edges.PAUSES:
+        judged = edges.perceived_edges(project, source)
+        rows = list(project.recordings.values_list("pk", "name", "cut_from"))
+        chosen = {pk: name for pk, name, whole in rows if pk in judged and whole not in judged}
+        if not chosen:
+            raise InputError("No recording has both word times and such boundaries yet. Use pauses alone.")
+        if unjudged := len(names.keys() - chosen.keys() - {whole for pk, _, whole in rows if pk in chosen}):
+            warnings.append(
+                f"Recordings left out because their boundaries have not been judged: {unjudged:,}."
+            )
+        names, edges_s = chosen, {name: judged[pk] for pk, name in chosen.items()}
+    wanted = set(names.values())
+    recordings = [each for each in store.load_segmented_recordings(project) if each.name in wanted]
+    if not recordings:
+        raise InputError("No recording has segments. The Segments page says why.")
+    if missing := len(wanted) - len(recordings):
+        warnings.append(f"Recordings left out because they have no segments: {missing:,}.")
+    return Corpus(recordings, edges_s, warnings)
 
 
 def fingerprint_inputs(project: Project, sources: Iterable[str]) -> dict[str, str]:
     """For each source of phrase edges, a digest of all that a run would read now."""
     wanted = set(sources)
     segments = store.fingerprint(project) if wanted else ""
-    return dict.fromkeys(wanted, segments)
+    return {
+        source: segments
+        if source == Run.Edges.PAUSES
+        else store.digest(segments, edges.edges_fingerprint(project, source))
+        for source in wanted
+    }
 
 
 def describe_segmenter(project: Project) -> str:

@@ -4,7 +4,6 @@ from analysis.rhythm.methods_text import write_methods
 from analysis.rhythm_runs import inputs
 from analysis.rhythm_runs.parts import save_result
 from segmentation import store
-from workspace.errors import InputError
 from workspace.jobs import enqueue, job_task
 from workspace.models import Job, program_version
 
@@ -28,13 +27,8 @@ def analyse(job: Job, run_id: int) -> None:
 
     # Taken first, so that a change during the run shows as out of date.
     fingerprint = inputs.fingerprint_inputs(project, [run.phrase_edges])[run.phrase_edges]
-    whole = inputs.whole_recordings(project)
-    recordings = list(store.load_segmented_recordings(project, recordings=whole))
-    if not recordings:
-        raise InputError("No recording has segments. The Segments page says why.")
-    phrase_edges_s = inputs.load_phrase_edges(project, run.phrase_edges)
-    result = analyse_rhythm(recordings, run.options, phrase_edges_s, job.report)
-    if missing := whole.count() - len(recordings):
-        result["warnings"].append(f"Recordings left out because they have no segments: {missing:,}.")
+    corpus = inputs.load_corpus(project, run.phrase_edges)
+    result = analyse_rhythm(corpus.recordings, run.options, corpus.phrase_edges_s, job.report)
+    result["warnings"] += corpus.warnings
     result["methods"] = write_methods(result, inputs.describe_segmenter(project), program_version())
     save_result(run, result, fingerprint)

@@ -2,6 +2,7 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -108,7 +109,7 @@ def metrics(request: HttpRequest, run: Run) -> pages.Context:
     page = Paginator(recording_metrics(run) if level == "recording" else pooled, 50).get_page(
         request.GET.get("page")
     )
-    rows = [json.loads(row) if level == "recording" else row for row in page]
+    rows: list[Any] = [json.loads(row) if level == "recording" else row for row in page]
     return context | {"level": level, "page": page, "table": pages.tabulate_metrics(rows)}
 
 

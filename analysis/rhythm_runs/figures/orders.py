@@ -8,10 +8,10 @@ from analysis.rhythm_runs.figures.style import Figure, Row, Series, error_bars, 
 
 def draw_by_order(all_series: list[Series], title: str) -> Figure:
     """Each series' rows are one for each order: a cell's regressions, or their means."""
-    traces = []
+    traces: list[Row] = []
     for series in all_series:
         rows = [row for row in series.rows if row["r2"] is not None]
-        common = {"x": pluck(rows, "order"), "legendgroup": str(series.index), "yhoverformat": ".3f"}
+        common: Row = {"x": pluck(rows, "order"), "legendgroup": str(series.index), "yhoverformat": ".3f"}
         trace = common | {"name": series.label, "mode": "lines+markers", "y": pluck(rows, "r2")}
         trace |= {"line": {"color": series.colour}}
         traces.append(

@@ -12,6 +12,7 @@ from analysis.rhythm_runs.report import rhythm_section
 from analysis.rhythm_runs.runs import check_runs, delete_run, start_run
 from segmentation import store
 from segmentation.models import Segmentation
+from tests.analysis.rhythm_runs.factories import judge_words
 from workspace.errors import InputError
 from workspace.jobs import enqueue
 
@@ -83,6 +84,21 @@ def test_sentences_cut_from_a_recording_do_not_count_twice(project, recordings, 
         [6],
         [],
     )
+
+
+def test_perceived_edges_apply_to_the_recordings_that_were_judged(project, recordings, run_jobs):
+    segments = recordings[0].segments
+    judged = project.recordings.get(name=recordings[0].name)
+    study = judge_words(judged, segments)
+    run = start_run(project, Settings(method="paper"), "consensus")
+    run_jobs()
+    run.refresh_from_db()
+    result = load_result(run)
+    assert (result["perceived_edges"], [group["recordings"] for group in result["groups"]]) == (1, [1])
+    assert result["warnings"] == ["Recordings left out because their boundaries have not been judged: 11."]
+    assert not check_runs(project, [run])[0].is_out_of_date
+    study.participants.update(use_in_analysis=False)
+    assert check_runs(project, [run])[0].is_out_of_date
 
 
 def test_a_job_that_runs_twice_or_too_late_changes_nothing(project, run, run_jobs, owner):
