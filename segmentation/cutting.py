@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -32,6 +31,7 @@ from segmentation.pipeline import analyse
 from segmentation.quality import draw_overview, find_doubts, trace_envelope
 from segmentation.sound import open_stored_audio
 from segmentation.syllables import estimate_syllables
+from workspace.models import program_version
 
 Progress = Callable[[float], None]
 MISFIT_WEIGHT = 0.8
@@ -104,7 +104,7 @@ def _needs_aligning(recording: Recording, model_sha256: str) -> bool:
         recording=recording,
         fingerprint=store.describe_transcript(recording),
         settings__model_sha256=model_sha256,
-        program_version=settings.VERSION,
+        program_version=program_version(),
     )
     return bool(recording.words) and not recording.word_times and not current.exists()
 
@@ -135,7 +135,7 @@ def cut_recording(recording: Recording, on_progress: Progress) -> None:
     segmentation = find_segmentation(recording)
     made_with = segmentation and (segmentation.settings["model_sha256"], segmentation.program_version)
     acoustics = (
-        segmentation.acoustics if segmentation and made_with == (model_sha256, settings.VERSION) else None
+        segmentation.acoustics if segmentation and made_with == (model_sha256, program_version()) else None
     )
     needs_aligning = _needs_aligning(recording, default_sha256)
     recognition = timing = None

@@ -174,7 +174,7 @@ def choose_word_times(recording: Recording, timing: WordTiming | None) -> WordTi
 
 def load_word_times(recordings: Iterable[Recording]) -> dict[int, WordTimes]:
     """By recording id, for those that have any. Look at `fits` before relying on them."""
-    found = {}
+    found: dict[int, WordTimes | None] = {}
     remaining = iter(recordings)
     while batch := list(islice(remaining, _BATCH)):
         timings = {timing.recording_id: timing for timing in WordTiming.objects.filter(recording__in=batch)}

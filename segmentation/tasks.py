@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 
 from corpus.models import Recording
@@ -13,7 +12,7 @@ from segmentation.checking import check_recogniser, describe_checks_input
 from segmentation.models import RecogniserCheck
 from workspace.errors import InputError
 from workspace.jobs import enqueue, enqueue_many, ensure_job, find_job, job_task
-from workspace.models import Job, Project
+from workspace.models import Job, Project, program_version
 
 _BATCH = 500
 
@@ -57,7 +56,7 @@ def follow_changed_recordings(recording_ids: Iterable[int], **signal: Any) -> No
 
 def find_outdated(project: Project) -> QuerySet[Recording]:
     """Recordings with no current segments, or with those of another version of Juncture."""
-    current = store.current_segmentations(project).filter(program_version=settings.VERSION)
+    current = store.current_segmentations(project).filter(program_version=program_version())
     return project.recordings.exclude(pk__in=current.values("recording_id"))
 
 
@@ -67,7 +66,7 @@ def request_checks(project: Project) -> tuple[RecogniserCheck | None, bool, Job 
         RecogniserCheck.objects.filter(project=project).first(),
         describe_checks_input(project),
     )
-    if check and (check.fingerprint, check.program_version) == (fingerprint, settings.VERSION):
+    if check and (check.fingerprint, check.program_version) == (fingerprint, program_version()):
         return check, True, None
     if store.count_pending(project):
         return check, False, None
