@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -115,3 +116,17 @@ def test_a_researcher_uploads_listens_and_edits(project, owner_page, run_jobs, t
         ("", None),
         ("verse", [[0.1, 0.3], [0.3, 0.9]]),
     ]
+
+
+def test_the_pages_cut_a_recording_and_settle_a_conflict(project, bring, owner_client, run_jobs):
+    bring({"a.wav": wav(), "a.TextGrid": textgrid(sentences=[(0.1, 0.9, "The boat.")])})
+    ticked = {"ids": project.recordings.get().pk}
+    assert b"Margin in seconds" in owner_client.post(reverse("corpus:cut", args=[project.pk]), ticked).content
+    owner_client.post(reverse("corpus:cut", args=[project.pk]), ticked | {"confirmed": "", "margin_s": 0})
+    file = SimpleUploadedFile("a.wav", wav(300))
+    upload = owner_client.post(f"/api/projects/{project.pk}/uploads/whole/", {"file": file}).json()
+    run_jobs()
+    assert b"Keep both recordings" in owner_client.get(upload["page"]).content
+    owner_client.post(reverse("corpus:settle", args=[project.pk, upload["id"]]), {"on_conflict": "add"})
+    run_jobs()
+    assert set(project.recordings.values_list("name", flat=True)) == {"a", "a_001", "a (2)"}
