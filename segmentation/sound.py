@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from django.core.files.storage import default_storage
-
 from corpus.models import Recording
 from workspace.errors import InputError
+from workspace.storage import open_for_seeking
 
 CHUNK_LENGTH = 2**18
 
@@ -15,7 +14,7 @@ CHUNK_LENGTH = 2**18
 @contextmanager
 def open_stored_audio(recording: Recording) -> Iterator[IO[bytes]]:
     try:
-        file = default_storage.open(recording.audio.name)
+        file = open_for_seeking(recording.audio.name)
     except FileNotFoundError as error:
         raise InputError(
             f"The audio of {recording.name} is missing from the server. Upload it again."

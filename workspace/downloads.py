@@ -2,15 +2,15 @@
 
 import io
 import mimetypes
-from collections.abc import Callable
-from typing import IO, Any
+from typing import IO
 
-from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from whitenoise.middleware import WhiteNoiseFileResponse
 from whitenoise.responders import SlicedFile, StaticFile
+
+from workspace.storage import open_for_seeking
 
 
 def download_name(title: str, ending: str) -> str:
@@ -30,22 +30,18 @@ def attachment(content: bytes | IO[bytes], filename: str) -> HttpResponseBase:
 def stored_audio(request: HttpRequest, name: str, content_type: str = "audio/flac") -> HttpResponseBase:
     """A file from storage, whole or the byte range asked for: Safari plays nothing without ranges."""
     try:
-        size = default_storage.size(name)
+        return _ranged(request, open_for_seeking(name), content_type)
     except FileNotFoundError as error:
         raise Http404("The audio is missing from the server's storage.") from error
-    return _ranged(request, size, content_type, lambda first, last: _open_range(name, first, last))
 
 
 def audio_bytes(request: HttpRequest, content: bytes, content_type: str) -> HttpResponseBase:
     """Like `stored_audio`, for sound made on the spot."""
-    return _ranged(
-        request, len(content), content_type, lambda first, last: io.BytesIO(content[first : last + 1])
-    )
+    return _ranged(request, io.BytesIO(content), content_type)
 
 
-def _ranged(
-    request: HttpRequest, size: int, content_type: str, open_range: Callable[[int, int], Any]
-) -> HttpResponseBase:
+def _ranged(request: HttpRequest, file: IO[bytes], content_type: str) -> HttpResponseBase:
+    size = file.seek(0, io.SEEK_END)
     headers = {"Accept-Ranges": "bytes", "Cache-Control": "private, max-age=3600"}
     try:
         start, end = StaticFile.parse_byte_range(request.headers.get("Range", ""))
@@ -55,18 +51,12 @@ def _ranged(
         first = max(start + size, 0) if start < 0 else start
         last, status = size - 1 if end is None else min(end, size - 1), 206
         if first > last:
+            file.close()
             return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
         headers["Content-Range"] = f"bytes {first}-{last}/{size}"
     response = WhiteNoiseFileResponse(
-        open_range(first, last), status=status, content_type=content_type, headers=headers
+        SlicedFile(file, first, last), status=status, content_type=content_type, headers=headers
     )
     response["Content-Length"] = last - first + 1
     response.block_size = 2**16
     return response
-
-
-def _open_range(name: str, first: int, last: int) -> Any:
-    file = default_storage.open(name)
-    if s3_object := getattr(file, "obj", None):  # Reading the file itself would fetch all of it from S3.
-        return s3_object.get(Range=f"bytes={first}-{last}")["Body"]
-    return SlicedFile(file, first, last)
