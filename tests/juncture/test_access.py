@@ -117,9 +117,8 @@ def test_nobody_outside_a_project_gets_in_and_no_viewer_changes_it(
         assert statuses(as_neighbour, fill_route(route, ids)) == {404}, route
         assert statuses(as_viewer, fill_route(route, ids), WRITES) == {403}, route
         if route.count("<") > 1:
-            assert statuses(as_neighbour, fill_route(route, through_own_project)) <= {400, 403, 404, 405, 415}, (
-                route
-            )
+            found = statuses(as_neighbour, fill_route(route, through_own_project))
+            assert found <= {400, 403, 404, 405, 415}, route
     for route in FOR_PARTICIPANTS:
         for stranger in (Client(), as_neighbour):
             assert statuses(stranger, fill_route(route, ids)) <= {400, 403, 405}, route
