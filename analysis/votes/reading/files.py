@@ -16,7 +16,7 @@ from analysis.votes.reading.building import build_panel
 from analysis.votes.reading.layouts import HEADER_NAMES, read_layout
 from analysis.votes.reading.long_table import LongTable
 from analysis.votes.settings import Settings
-from corpus.formats.tables import read_table
+from corpus.formats.tables import stream_table
 from corpus.formats.text import decode_text
 from workspace.errors import InputError
 
@@ -124,14 +124,14 @@ def _read_tables(
 
     tables = defaultdict(list)
     for name, content in others.items():
-        table = read_table(content, name, HEADER_NAMES)
+        table, stream = stream_table(content, name, HEADER_NAMES)
         warnings += table.warnings
         if lmeds.is_aggregate(table):
             prefix = f"{PurePosixPath(name).stem} " if len(others) > 1 else ""
-            for found, rows in lmeds.read_aggregate(name, table, prefix=prefix).items():
+            for found, rows in lmeds.read_aggregate(name, table, stream, prefix=prefix).items():
                 tables[found].append(LongTable.from_rows(rows))
         else:
-            tables[layer].append(read_layout(name, table, warnings))
+            tables[layer].append(read_layout(name, table, stream, warnings))
     return tables
 
 

@@ -2,10 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
 from operator import itemgetter
 
 from analysis.votes.reading import cells
-from analysis.votes.reading.long_table import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, LongTable, VoteRow
+from analysis.votes.reading.long_table import (
+    OPTIONAL_COLUMNS,
+    REQUIRED_COLUMNS,
+    LongTable,
+    NumberedRows,
+    VoteRow,
+)
 from corpus.formats.tables import Table
 from listening.matrix import Vote
 from workspace.errors import InputError
@@ -29,6 +37,7 @@ HEADER_NAMES = (
     "stimulusid",
     *(n for names in _OTHER_NAMES.values() for n in names),
 )
+_ROWS_AT_ONCE = 250
 _LAYOUTS = (
     "A table of votes has the columns item, word_index, listener and vote, or else item, word and a column "
     "for each listener."
@@ -45,28 +54,42 @@ def _find_columns(table: Table) -> dict[str, int]:
     return found
 
 
-def read_layout(file: str, table: Table, warnings: list[str]) -> LongTable:
+def read_layout(file: str, table: Table, stream: NumberedRows, warnings: list[str]) -> LongTable:
     """A long or a wide table, whichever its header shows it to be."""
     roles = _find_columns(table)
-    rows, numbers = table.rows, table.row_numbers
     others = {column: name for column, name in enumerate(table.header) if column not in roles.values()}
     is_long = "listener" in roles or "vote" in roles
     missing = [role for role in (REQUIRED_COLUMNS if is_long else ["item"]) if role not in roles]
     if missing:
         found = ", ".join(name[:30] for name in table.header[:12])
         raise InputError(f"{file} has no column {' or '.join(missing)}; its columns are {found}. {_LAYOUTS}")
-    if not rows:
+    columns, numbers = _collect_columns(stream, len(table.header))
+    if not numbers:
         raise InputError(f"{file} has a header but no votes.")
     if not is_long:
-        return _read_wide(file, rows, numbers, roles, others, warnings)
+        return _read_wide(file, list(zip(*columns, strict=True)), numbers, roles, others, warnings)
     places = {cells.parse_text(name): column for column, name in others.items()} | roles
-    columns = {name: list(map(itemgetter(column), rows)) for name, column in places.items()}
-    return LongTable(columns, [file] * len(rows), numbers)
+    return LongTable(
+        {name: columns[column] for name, column in places.items()}, [file] * len(numbers), numbers
+    )
+
+
+def _collect_columns(stream: NumberedRows, width: int) -> tuple[list[list[str]], list[int]]:
+    """Equal cells share one string, which saves most of the memory of a million votes."""
+    columns: list[list[str]] = [[] for _ in range(width)]
+    numbers: list[int] = []
+    shared: dict[str, str] = {}
+    while batch := list(islice(stream, _ROWS_AT_ONCE)):
+        batch_numbers, rows = zip(*batch, strict=True)
+        numbers += batch_numbers
+        for column, part in zip(columns, zip(*rows, strict=True), strict=True):
+            column += map(shared.setdefault, part, part)
+    return columns, numbers
 
 
 def _read_wide(
     file: str,
-    rows: list[list[str]],
+    rows: Sequence[Sequence[str]],
     numbers: list[int],
     roles: dict[str, int],
     others: dict[int, str],
@@ -108,7 +131,7 @@ def _is_vote(cell: str) -> bool:
 
 
 def _find_listeners(
-    file: str, rows: list[list[str]], numbers: list[int], others: dict[int, str], warnings: list[str]
+    file: str, rows: Sequence[Sequence[str]], numbers: list[int], others: dict[int, str], warnings: list[str]
 ) -> dict[int, str]:
     listeners: dict[int, str] = {}
     ignored = []

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from analysis.votes.panel import Layer
-from analysis.votes.reading.long_table import VoteRow
+from analysis.votes.reading.long_table import NumberedRows, VoteRow
 from corpus.formats.tables import Table, column_key
 from workspace.errors import InputError
 
@@ -125,7 +125,7 @@ def is_aggregate(table: Table) -> bool:
     )
 
 
-def read_aggregate(file: str, table: Table, *, prefix: str = "") -> Rows:
+def read_aggregate(file: str, table: Table, stream: NumberedRows, *, prefix: str = "") -> Rows:
     """Items are named by their StimulusID, after `prefix`: every aggregate file starts again at s_1."""
     stimulus_column, word_column = table.require("StimulusID", "Word")
     voters, order_columns = [], {}
@@ -139,7 +139,7 @@ def read_aggregate(file: str, table: Table, *, prefix: str = "") -> Rows:
 
     rows: Rows = defaultdict(list)
     lengths = Counter[str]()
-    for number, row in zip(table.row_numbers, table.rows, strict=True):
+    for number, row in stream:
         stimulus, word = row[stimulus_column], row[word_column]
         if column_key(stimulus) == "stimulusid":  # The second header, with the listeners made anonymous.
             continue

@@ -1,7 +1,7 @@
 """A row per vote. Every other layout is first turned into this one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from operator import itemgetter
@@ -19,6 +19,7 @@ DERIVED_COLUMNS = ("marked", "sure", "slot")  # Exported for R, and of no use wh
 MOST_EXAMPLES = 20
 
 Codes = NDArray[np.intp]
+NumberedRows = Iterator[tuple[int, list[str]]]
 
 
 class VoteRow(NamedTuple):
