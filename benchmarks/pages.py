@@ -51,7 +51,7 @@ def _copy_recordings(project: "Project", total: int) -> None:
     from segmentation.models import Segmentation, WordTiming
 
     count = project.recordings.count()
-    originals = [
+    originals: list[tuple[Any, ...]] = [
         (
             recording,
             Segmentation.objects.get(recording=recording),

@@ -192,5 +192,5 @@ class S3(Service):
         client = boto3.client(
             "s3", region, endpoint_url=endpoint, aws_access_key_id=key, aws_secret_access_key=secret
         )
-        wait_until(lambda: socket.create_connection(("127.0.0.1", self.port)).close() is None, "S3", OSError)
+        wait_until(lambda: socket.create_connection(("127.0.0.1", self.port)), "S3", OSError).close()
         wait_until(lambda: client.create_bucket(Bucket="juncture"), "the bucket", BotoCoreError, ClientError)

@@ -40,7 +40,7 @@ def command(demo: bool, port: int, public_url: str | None, host: str | None, dat
     processes.prepare_children()
     queues = [] if settings.REDIS_URL else ["quick", *["long"] * min(os.cpu_count() or 1, 8)]
     with processes.Supervisor([partial(processes.run_local_worker, queue) for queue in queues]):
-        processes.serve_site(settings.WSGI_APPLICATION, host, port)
+        processes.serve_site(str(settings.WSGI_APPLICATION), host, port)
 
 
 def _check_port(host: str, port: int) -> int:
