@@ -1,8 +1,6 @@
 """Receiving an upload part by part, so that it can be of any size and go on after an interruption."""
 
-import hashlib
 import io
-import json
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from typing import Any
@@ -16,6 +14,7 @@ from corpus.formats.members import check_totals, clean_path
 from corpus.models import Outcome, Upload
 from corpus.stored_files import NewFiles, discard_unreferenced, naming_a_full_disk
 from workspace.errors import InputError
+from workspace.fingerprints import digest
 from workspace.models import Project
 
 KEPT_FOR = timedelta(days=7)
@@ -41,7 +40,7 @@ def begin_upload(
     _discard_old_parts(project)
     # Without times, a file that was edited to the same size could be joined to its old beginning.
     times = [file.get("modified") for file in files]
-    fingerprint = hashlib.sha256(json.dumps([listed, times]).encode()).hexdigest() if all(times) else ""
+    fingerprint = digest(listed, times) if all(times) else ""
     waiting = project.uploads.filter(user=user, state=Upload.State.RECEIVING, on_conflict=on_conflict)
     if fingerprint and (interrupted := waiting.filter(fingerprint=fingerprint).first()):
         waiting.filter(pk=interrupted.pk).update(created_at=timezone.now())  # Its week starts again.

@@ -11,21 +11,14 @@ from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 
 from listening import admission, panels, progress, serializers, studies
 from listening.erasure import erase_participant
 from listening.matrix import Vote
 from listening.models import Answer, Item, Participant, Study
 from workspace.access import signed_in_user
-from workspace.api import ProjectAPI
+from workspace.api import ProjectAPI, validated
 from workspace.models import Role
-
-
-def _validate(serializer_class: type[Serializer], data: Any) -> dict[str, Any]:
-    serializer = serializer_class(data=data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
 
 
 class StudyAPI(ProjectAPI):
@@ -60,7 +53,7 @@ class StudyDetail(StudyAPI, generics.RetrieveUpdateDestroyAPIView):
         return self.study
 
     def perform_destroy(self, instance: Study) -> None:
-        confirmation = _validate(serializers.ConfirmationSerializer, self.request.query_params)
+        confirmation = validated(serializers.ConfirmationSerializer(data=self.request.query_params))
         studies.erase_study(instance, signed_in_user(self.request), **confirmation)
 
 
@@ -78,7 +71,7 @@ class CloseStudy(StudyAPI):
 
     @extend_schema(request=serializers.CloseSerializer, responses=serializers.StudySerializer)
     def post(self, request: Request, **_: int) -> Response:
-        options = _validate(serializers.CloseSerializer, request.data)
+        options = validated(serializers.CloseSerializer(data=request.data))
         studies.close_study(self.study, signed_in_user(request), **options)
         return Response(serializers.StudySerializer(self.study, context={"request": request}).data)
 
@@ -92,7 +85,7 @@ class Invite(StudyAPI):
     )
     def post(self, request: Request, **_: int) -> Response:
         invited = admission.invite(
-            self.study, _validate(serializers.InvitationsSerializer, request.data)["names"]
+            self.study, validated(serializers.InvitationsSerializer(data=request.data))["names"]
         )
         return Response(
             serializers.InvitationSerializer(invited, many=True, context={"request": request}).data, 201
@@ -148,7 +141,7 @@ class VoteList(StudyAPI, generics.GenericAPIView):
         parameters=[serializers.VoteQuerySerializer], responses=serializers.VoteSerializer(many=True)
     )
     def get(self, request: Request, **_: int) -> Response:
-        query = _validate(serializers.VoteQuerySerializer, request.query_params)
+        query = validated(serializers.VoteQuerySerializer(data=request.query_params))
         layer = query.pop("layer", self.study.layers[0])
         matrix = panels.load_panel(self.study, layer, panels.select_participants(self.study, **query))
         cells: Any = np.flatnonzero(matrix.answered)

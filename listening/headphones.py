@@ -66,11 +66,6 @@ def make_stimulus(method: str, seed: int, attempt: int, trial: int) -> bytes:
     return _encode(signal + random.uniform(-1, 1, signal.shape) / 2**15)
 
 
-def make_calibration_noise() -> bytes:
-    """Noise at the level of the check's sounds, for setting the volume beforehand."""
-    return _encode(_fade(_make_noise(np.random.default_rng(0), huggins=False)))
-
-
 def _arrange(method: str, seed: int, attempt: int, trial: int) -> list[int]:
     if method not in ATTEMPTS:
         raise ValueError(f"Unknown headphone check: {method}")

@@ -1,6 +1,5 @@
 """Between stored answers and the vote matrix, in both directions."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -10,6 +9,7 @@ from django.db.models import Count, Max, QuerySet
 
 from listening.matrix import Slot, Vote, VoteMatrix
 from listening.models import MISSING_MARK, Answer, Item, Layer, Participant, Study, TrialKind
+from workspace.fingerprints import digest
 from workspace.models import Project
 
 _MARK_OF_VOTE = np.frombuffer(f"012{MISSING_MARK}".encode(), np.uint8)  # MISSING, being -1, takes the last.
@@ -67,7 +67,7 @@ def fingerprint(study: Study) -> str:
     answers = Answer.objects.filter(participant__study=study).aggregate(Count("id"), Max("id"))
     listeners = select_participants(study, include_unfinished=True, include_excluded=True)
     standing = list(listeners.values_list("id", "status", "use_in_analysis"))
-    return hashlib.sha256(repr((answers, standing)).encode()).hexdigest()
+    return digest(answers, standing)
 
 
 @transaction.atomic

@@ -20,18 +20,13 @@ from segmentation.corrections import correct_segments, import_textgrid, undo_cor
 from segmentation.models import TrainedModel
 from segmentation.views.recording import read_upload
 from workspace.access import signed_in_user
-from workspace.api import JobSerializer, ProjectAPI
+from workspace.api import JobSerializer, ProjectAPI, validated
 from workspace.downloads import attachment, download_name
 
 
 def _describe_download(media_type: str, sonorants: str = "") -> Any:
     parameters = [OpenApiParameter("sonorants", enum=list(sonorants), default="V")] if sonorants else []
     return extend_schema(parameters=parameters, responses={(200, media_type): OpenApiTypes.BINARY})
-
-
-def _validate(serializer: Any) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
 
 
 class RecordingAPI(ProjectAPI):
@@ -54,7 +49,7 @@ class Corrections(RecordingAPI):
     @extend_schema(request=serializers.CorrectionSerializer, responses=serializers.SegmentsSerializer)
     def post(self, request: Request, **ids: int) -> Response:
         recording = self.find_recording()
-        stretches = _validate(serializers.CorrectionSerializer(data=request.data))["stretches"]
+        stretches = validated(serializers.CorrectionSerializer(data=request.data))["stretches"]
         correct_segments(recording, stretches, signed_in_user(request))
         return Response(exports.describe_segments(recording))
 
@@ -83,7 +78,7 @@ class RecordingTextGrid(RecordingAPI):
     @extend_schema(request=serializers.TextGridSerializer, responses=serializers.SegmentsSerializer)
     def post(self, request: Request, **ids: int) -> Response:
         recording = self.find_recording()
-        file = _validate(serializers.TextGridSerializer(data=request.data))["textgrid"]
+        file = validated(serializers.TextGridSerializer(data=request.data))["textgrid"]
         import_textgrid(recording, *read_upload(file), signed_in_user(request))
         return Response(exports.describe_segments(recording))
 
@@ -123,7 +118,7 @@ class SegmenterChoice(ProjectAPI):
         return Response({**self.serializer_class(segmenter).data, "progress": count_progress(self.project)})
 
     def patch(self, request: Request, **ids: int) -> Response:
-        changes = _validate(
+        changes = validated(
             self.serializer_class(data=request.data, partial=True, context={"project": self.project})
         )
         change_segmenter(self.project, signed_in_user(request), **changes)
@@ -156,7 +151,7 @@ class TrainedModels(ProjectAPI, generics.ListAPIView):
 
     @extend_schema(request=serializers.SegmenterTrainingSerializer, responses={202: JobSerializer})
     def post(self, request: Request, **ids: int) -> Response:
-        wishes = _validate(serializers.SegmenterTrainingSerializer(data=request.data))
+        wishes = validated(serializers.SegmenterTrainingSerializer(data=request.data))
         return Response(JobSerializer(tasks.request_training(self.project, **wishes)).data, status=202)
 
 

@@ -17,6 +17,7 @@ from segmentation.models import RecogniserCheck, Segmentation
 from segmentation.phone_labels import PhoneReader, read_phones
 from segmentation.segments import Sonorants
 from segmentation.syllables import estimate_v_segments
+from workspace.fingerprints import digest
 from workspace.models import Project, program_version
 
 CONVENTIONS: tuple[Sonorants, ...] = ("V", "C")
@@ -31,7 +32,7 @@ def describe_checks_input(project: Project) -> str:
     segmenter = store.find_segmenter(project)
     rows = _find_segmentations(project)
     columns = ("recording__name", "fingerprint", "recipe", "program_version")
-    return store.digest(list(rows.values_list(*columns)), segmenter.alphabet, segmenter.phone_table)
+    return digest(list(rows.values_list(*columns)), segmenter.alphabet, segmenter.phone_table)
 
 
 def _report_phones(tallies: dict[str, PhoneTally]) -> dict[str, Any] | None:

@@ -31,6 +31,7 @@ from segmentation.pipeline import analyse
 from segmentation.quality import draw_overview, find_doubts, trace_envelope
 from segmentation.sound import open_stored_audio
 from segmentation.syllables import estimate_syllables
+from workspace.fingerprints import digest
 from workspace.models import program_version
 
 Progress = Callable[[float], None]
@@ -123,7 +124,7 @@ def _apply_labels(segmentation: Segmentation, recording: Recording, segmenter: S
 
 
 def _describe_input(recording: Recording) -> str:
-    return store.digest(store.describe_transcript(recording), read_phones(recording), recording.word_times)
+    return digest(store.describe_transcript(recording), read_phones(recording), recording.word_times)
 
 
 def cut_recording(recording: Recording, on_progress: Progress) -> None:

@@ -1,7 +1,5 @@
 """Segments as the recording page, the API and the downloads give them."""
 
-import tempfile
-import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import IO, Any
@@ -18,13 +16,14 @@ from segmentation.corrections import (
     require_segmentation,
 )
 from segmentation.edits import combine_corrections
-from segmentation.models import Correction
+from segmentation.models import Correction, Segmentation
 from segmentation.phone_labels import read_phones
 from segmentation.phones import Interval, merge_neighbours
 from segmentation.round_trip import COARSE_TIER, FINE_TIER
 from segmentation.table import write_segments_csv
 from workspace.errors import InputError
 from workspace.models import Project
+from workspace.zips import write_zip
 
 # A word's confidence is the chance that it is placed about right.
 DOUBTFUL_WORD_BELOW = 0.5
@@ -110,16 +109,18 @@ def export_textgrids(project: Project, sonorants: str) -> IO[bytes]:
             as_intervals(correction.stretches)
         )
     rows = store.current_segmentations(project).select_related("recording__wordtiming")
-    file = tempfile.TemporaryFile()  # noqa: SIM115  The response closes it.
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for row in rows.defer("measured_v", "measured_c").order_by("recording__name").iterator(100):
-            recording = row.recording
-            corrected = combine_corrections(corrections[recording.pk, recording.audio_sha256])
-            times = store.choose_word_times(recording, getattr(recording, "wordtiming", None))
-            textgrid = _write_textgrid(recording, correct_intervals(row, corrected), times, sonorants)
-            archive.writestr(f"{recording.name}.TextGrid", textgrid)
-    file.seek(0)
-    return file
+
+    def write(row: Segmentation) -> tuple[str, bytes]:
+        recording = row.recording
+        corrected = combine_corrections(corrections[recording.pk, recording.audio_sha256])
+        times = store.choose_word_times(recording, getattr(recording, "wordtiming", None))
+        return f"{recording.name}.TextGrid", _write_textgrid(
+            recording, correct_intervals(row, corrected), times, sonorants
+        )
+
+    return write_zip(
+        map(write, rows.defer("measured_v", "measured_c").order_by("recording__name").iterator(100))
+    )
 
 
 def export_segments_csv(project: Project, sonorants: Any) -> bytes:

@@ -18,6 +18,7 @@ from segmentation.phone_labels import PhoneReader, read_phones
 from segmentation.sound import open_stored_audio
 from segmentation.training import Example, make_example, train_model
 from workspace.errors import InputError
+from workspace.fingerprints import digest
 from workspace.models import Project
 
 SEED = 0
@@ -65,7 +66,7 @@ def train_own_model(project: Project, name: str, method: str, on_progress: Calla
     segmenter = store.find_segmenter(project)
     training, held_out = _split_labelled(project)
     settings = {"method": method, "alphabet": segmenter.alphabet, "phone_table": segmenter.phone_table}
-    fingerprint = store.digest(
+    fingerprint = digest(
         settings, [(recording.audio_sha256, read_phones(recording)) for recording in training]
     )
     if project.trained_models.filter(name=name, fingerprint=fingerprint).exists():

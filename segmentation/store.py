@@ -4,8 +4,6 @@ Segments count as current only if they are of the recording's present audio and 
 that the project now chooses, so an analysis never mixes two models. Corrections are always applied.
 """
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -20,6 +18,7 @@ from segmentation.acoustics import Signals
 from segmentation.models import Segmentation, Segmenter, WordTiming
 from segmentation.segments import PROPERTIES, Segments, Sonorants
 from segmentation.table import LABEL_COLUMNS, SegmentedRecording
+from workspace.fingerprints import digest
 from workspace.models import Job, Project
 
 SEGMENTING_TASK = "segmentation.segment_recording"
@@ -52,10 +51,6 @@ class Measured:
     with_sonorants_as_c: Segments
     signals: Signals
     word_times: WordTimes | None
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def pack_segments(segments: Segments) -> bytes:

@@ -24,6 +24,12 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     return views.exception_handler(error, context)
 
 
+def validated(serializer: serializers.BaseSerializer) -> dict[str, Any]:
+    """Its data, or else a 400 with a message for each field."""
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
 class ProjectAPI(views.APIView):
     """An endpoint under `projects/<int:project_id>/`. List it before any generic view, and use `self.project`."""
 

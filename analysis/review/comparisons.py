@@ -1,6 +1,5 @@
 """What the results would be without some listeners."""
 
-import hashlib
 import math
 from typing import Any
 
@@ -17,6 +16,7 @@ from analysis.votes.results import weigh_listeners
 from listening import panels
 from listening.matrix import VoteMatrix
 from listening.models import Layer, Participant, Study
+from workspace.fingerprints import digest
 from workspace.models import program_version
 
 CHANGES_LISTED = 40
@@ -35,7 +35,7 @@ def fingerprint_comparison(study: Study, left_out: list[str]) -> str:
     options = find_options(study)
     counted = list(select_counted(options).values_list("pk", flat=True))
     inputs = (panels.fingerprint(study), counted, options.settings.to_json(), left_out, program_version())
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()
+    return digest(inputs)
 
 
 def store_comparison(study: Study, participant: Participant | None) -> None:

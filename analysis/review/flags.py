@@ -1,6 +1,5 @@
 """Screen a study, and store what was found. Nothing here changes whose votes count or who is paid."""
 
-import hashlib
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +15,7 @@ from listening.models import Answer, Layer, Participant, Study
 from listening.screening import Check, Flag, screen_votes
 from listening.screening.behaviour import TOO_FEW_REPEATS, screen_behaviour
 from listening.screening.entries import flag_shared_browsers, note_shared_networks
+from workspace.fingerprints import digest
 from workspace.models import program_version
 
 
@@ -29,7 +29,7 @@ def fingerprint_evidence(study: Study) -> str:
     answers = Answer.objects.filter(participant__study=study).aggregate(Count("id"), Max("id"))
     standing = list(study.participants.values_list("id", "status", "headphones_passed", "browser_hash"))
     evidence = (answers, standing, study.shared_computers, _list_rules(study), program_version())
-    return hashlib.sha256(repr(evidence).encode()).hexdigest()
+    return digest(evidence)
 
 
 def screen_study(study: Study, on_progress: Callable[[float], None] = lambda fraction: None) -> None:

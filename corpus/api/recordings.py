@@ -19,7 +19,7 @@ from corpus.formats.tiers import ROLES
 from corpus.forms import MAX_MARGIN_S
 from corpus.models import Recording
 from workspace.access import signed_in_user
-from workspace.api import JobSerializer, ProjectAPI
+from workspace.api import JobSerializer, ProjectAPI, validated
 from workspace.downloads import stored_audio
 
 _BAD_INPUT = {400: OpenApiResponse(description="Bad input.")}
@@ -98,12 +98,6 @@ class ChangedCountSerializer(serializers.Serializer):
     count = serializers.IntegerField()
 
 
-def _asked(serializer: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    asked = serializer(data=request.data)
-    asked.is_valid(raise_exception=True)
-    return asked.validated_data
-
-
 @extend_schema(
     parameters=[
         OpenApiParameter("q", description="Words of the name or the transcript."),
@@ -132,7 +126,7 @@ class RecordingDetail(ProjectAPI, generics.RetrieveDestroyAPIView):
 
     @extend_schema(request=RecordingEditSerializer, responses={200: RecordingSerializer, **_BAD_INPUT})
     def patch(self, request: Request, project_id: int, recording_id: int) -> Response:
-        recording, asked = self.get_object(), _asked(RecordingEditSerializer, request)
+        recording, asked = self.get_object(), validated(RecordingEditSerializer(data=request.data))
         with transaction.atomic():
             editing.set_details(self.project, [recording.pk], asked)
             if "text" in asked:
@@ -166,7 +160,7 @@ class SetDetails(ProjectAPI):
 
     @extend_schema(request=ManyDetailsSerializer, responses={200: ChangedCountSerializer, **_BAD_INPUT})
     def post(self, request: Request, project_id: int) -> Response:
-        asked = _asked(ManyDetailsSerializer, request)
+        asked = validated(ManyDetailsSerializer(data=request.data))
         return Response({"count": editing.set_details(self.project, asked["ids"], asked)})
 
 
@@ -175,7 +169,7 @@ class ChooseTiers(ProjectAPI):
 
     @extend_schema(request=TierNamesSerializer, responses={202: JobSerializer, **_BAD_INPUT})
     def post(self, request: Request, project_id: int) -> Response:
-        asked = _asked(TierNamesSerializer, request)
+        asked = validated(TierNamesSerializer(data=request.data))
         names = {role: asked[role] for role in ROLES if role in asked}
         job = tasks.request_tier_choice(self.project, asked["ids"], names, take_words=asked["take_words"])
         return Response(JobSerializer(job).data, status=202)
@@ -186,7 +180,7 @@ class Cut(ProjectAPI):
 
     @extend_schema(request=CutSerializer, responses={202: JobSerializer, **_BAD_INPUT})
     def post(self, request: Request, project_id: int) -> Response:
-        asked = _asked(CutSerializer, request)
+        asked = validated(CutSerializer(data=request.data))
         job = tasks.request_cutting(self.project, asked["ids"], asked["margin_s"])
         return Response(JobSerializer(job).data, status=202)
 
@@ -196,5 +190,5 @@ class Delete(ProjectAPI):
 
     @extend_schema(request=SelectionSerializer, responses={200: ChangedCountSerializer, **_BAD_INPUT})
     def post(self, request: Request, project_id: int) -> Response:
-        ids = _asked(SelectionSerializer, request)["ids"]
+        ids = validated(SelectionSerializer(data=request.data))["ids"]
         return Response({"count": tasks.delete_recordings(self.project, ids, signed_in_user(request))})

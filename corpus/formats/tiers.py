@@ -127,17 +127,6 @@ def tiers_named_for(tiers: Sequence[Tier], role: str) -> list[int]:
     )
 
 
-def find_tier(tiers: Sequence[Tier], role: str, name: str | None = None) -> Tier | None:
-    """The tier called `name` in any letter case, or else the one whose name says that it holds `role`.
-
-    `role` is "words", "phones" or "sentences". None if no tier fits, or if several fit equally well.
-    """
-    if name is not None:
-        return tier_named(tiers, name)
-    found = tiers_named_for(tiers, role)
-    return tiers[found[0]] if len(found) == 1 else None
-
-
 def tier_named(tiers: Sequence[Tier], name: str) -> Tier | None:
     return next((tier for tier in tiers if tier.name.casefold() == name.strip().casefold()), None)
 

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 import soundfile
 
-from listening import headphones
 from listening.headphones import TRIAL_COUNT, find_target, make_stimulus, score_attempt
 
 
@@ -70,8 +69,3 @@ def test_pass_marks_are_five_of_six_and_six_of_six(method, wrong, passed):
 def test_extra_choices_earn_nothing():
     choices = [0] * TRIAL_COUNT + [find_target("woods", 3, 0, trial) for trial in range(6, 20)]
     assert score_attempt("woods", 3, 0, choices) == (0, False)
-
-
-def test_calibration_noise_is_as_loud_as_the_check():
-    noise, _ = soundfile.read(io.BytesIO(headphones.make_calibration_noise()))
-    assert level_db(noise) == pytest.approx(max(map(level_db, read_sounds("woods", 1, 0))), abs=0.3)

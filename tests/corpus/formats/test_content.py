@@ -1,7 +1,7 @@
 import pytest
 
 from corpus.formats.content import compose, fit_to_audio
-from corpus.formats.tiers import Annotation, Interval, Tier, find_tier
+from corpus.formats.tiers import Annotation, Interval, Tier
 from tests.corpus.samples import WORDS
 
 TIMES = [[start_s, end_s] for start_s, end_s, _ in WORDS]
@@ -26,8 +26,8 @@ def spelled(*labels):
     ],
 )
 def test_a_role_goes_to_a_tier_only_if_its_name_leaves_no_doubt(names, words, phones):
-    found = [find_tier([tier(name) for name in names], role) for role in ("words", "phones")]
-    assert [each and each.name for each in found] == [words, phones]
+    roles = compose("The blue boat!", [tier(name) for name in names]).roles
+    assert [names[roles[role]] if role in roles else None for role in ("words", "phones")] == [words, phones]
 
 
 def test_a_transcript_keeps_its_spelling_and_takes_the_tiers_times():
