@@ -56,7 +56,10 @@ def test_a_dependence_four_segments_back_is_found_from_order_4(structure):
     for order in range(1, 8):
         own = [each for each in regressions if each.order == order]
         assert np.mean([each.r2 for each in own]) == pytest.approx(0.25 * (order >= 4), abs=0.025)
-        assert {each.long_range for each in own} == {order >= 4}
+    assert all(each.long_range for each in regressions if each.order >= 4)
+    # The promise is a false discovery rate, so a stray claim at order 2 or 3 is within it.
+    claimed = [each.order for each in regressions if each.long_range]
+    assert np.mean([order < 4 for order in claimed]) <= 0.05
 
 
 @pytest.mark.parametrize("texts", [2, 8, 30])
