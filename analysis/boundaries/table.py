@@ -93,7 +93,7 @@ def _standardise_segments(
 
 
 def _describe_vowels(segments: Segments, vowels: NDArray[np.intp], rhythm: Floats) -> dict[str, Floats]:
-    cues = {}
+    cues: dict[str, Floats] = {}
     for kind, values in (("", segments.properties), ("_departure", residuals(segments, rhythm))):
         padded = np.vstack([values, np.full(len(PROPERTIES), np.nan)])
         for side, rows in zip(SIDES, vowels.T, strict=True):

@@ -1,7 +1,5 @@
 """The REST API for importing votes and for a study's results."""
 
-from typing import Any
-
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import include, path
@@ -21,7 +19,7 @@ from analysis.consensus.tasks import request_results
 from analysis.review.flags import count_unreviewed
 from listening.models import Study
 from workspace.access import signed_in_user
-from workspace.api import JobSerializer, ProjectAPI
+from workspace.api import JobSerializer, ProjectAPI, validated
 
 _BAD_INPUT = OpenApiResponse(OpenApiTypes.OBJECT, "What is wrong with the request.")
 _WAITING = OpenApiResponse(
@@ -62,17 +60,12 @@ class ImportedStudySerializer(serializers.Serializer):
     warnings = serializers.ListField(child=serializers.CharField(), source="vote_import.warnings")
 
 
-def _validate(serializer: serializers.Serializer) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
-
-
 class StudyResultsAPI(ProjectAPI):
     def get_study(self) -> Study:
         return get_object_or_404(self.project.studies, pk=self.kwargs["study_id"])
 
     def read_query(self) -> tuple[Study, str, bool]:
-        study, query = self.get_study(), _validate(ResultsQuery(data=self.request.query_params))
+        study, query = self.get_study(), validated(ResultsQuery(data=self.request.query_params))
         layer = query.get("layer") or study.layers[0]
         if layer not in study.layers:
             raise NotFound("The study has no such layer.")
@@ -132,7 +125,7 @@ class AnalysisSettings(StudyResultsAPI):
     def patch(self, request: Request, project_id: int, study_id: int) -> Response:
         study, changes = (
             self.get_study(),
-            _validate(AnalysisSettingsSerializer(data=request.data, partial=True)),
+            validated(AnalysisSettingsSerializer(data=request.data, partial=True)),
         )
         return Response(describe_options(change_options(study, signed_in_user(request), **changes)))
 
@@ -144,7 +137,7 @@ class ImportVotes(ProjectAPI):
 
     @extend_schema(request=VoteImportSerializer, responses={201: ImportedStudySerializer, 400: _BAD_INPUT})
     def post(self, request: Request, project_id: int) -> Response:
-        given = _validate(VoteImportSerializer(data=request.data))
+        given = validated(VoteImportSerializer(data=request.data))
         study = import_votes(
             self.project, signed_in_user(request), given["files"], given["layer"], given["title"]
         )

@@ -20,7 +20,8 @@ from analysis.votes.arrays import Floats
 from analysis.votes.document import describe_heat_map
 from listening import panels
 from listening.models import Participant, Study
-from segmentation.store import digest, word_times_fingerprint
+from segmentation.store import word_times_fingerprint
+from workspace.fingerprints import digest
 from workspace.models import program_version
 
 

@@ -1,43 +1,43 @@
 """A study's consensus as a TextGrid for each sentence."""
 
-import io
 import re
-import zipfile
 from collections.abc import Sequence
+from typing import IO
 
 from analysis.consensus.models import Result
 from analysis.consensus.sentences import Sentence, Word, list_sentences
 from analysis.votes import Layer
 from corpus.formats.textgrid import write_textgrid
 from corpus.formats.tiers import Interval, Point, Tier
+from workspace.zips import write_zip
 
 _UNTIMED_FOLDER = "evenly-spaced-words"
 _SECONDS_PER_WORD = 0.5  # For votes that came without audio.
 
 
-def write_textgrids(results: Sequence[Result], is_imported: bool) -> bytes:
+def write_textgrids(results: Sequence[Result], is_imported: bool) -> IO[bytes]:
     """A zip. Sentences without word times go to a folder of their own, with their words evenly spaced."""
     layers_by_item: dict[str, dict[str, Sentence]] = {}
     for result in results:
         for sentence in list_sentences(result, is_imported):
             layers_by_item.setdefault(sentence.item["name"], {})[result.layer] = sentence
     taken: set[str] = set()
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for layers in layers_by_item.values():
-            first = next(iter(layers.values()))
-            duration_s = first.item["duration_s"] or _SECONDS_PER_WORD * len(first.words)
-            label = "words" if first.item["times"] else "evenly spaced, not aligned"
-            tiers = [
-                Tier(
-                    label,
-                    "interval",
-                    [Interval(*span, word.text) for span, word in _place(first, duration_s)],
-                )
-            ]
-            for layer, sentence in layers.items():
-                tiers += _mark_tiers(layer, _place(sentence, duration_s))
-            archive.writestr(_name_file(first, taken), write_textgrid(tiers, duration_s))
-    return file.getvalue()
+    return write_zip(
+        (_name_file(next(iter(layers.values())), taken), _write_sentence(layers))
+        for layers in layers_by_item.values()
+    )
+
+
+def _write_sentence(layers: dict[str, Sentence]) -> bytes:
+    first = next(iter(layers.values()))
+    duration_s = first.item["duration_s"] or _SECONDS_PER_WORD * len(first.words)
+    label = "words" if first.item["times"] else "evenly spaced, not aligned"
+    tiers = [
+        Tier(label, "interval", [Interval(*span, word.text) for span, word in _place(first, duration_s)])
+    ]
+    for layer, sentence in layers.items():
+        tiers += _mark_tiers(layer, _place(sentence, duration_s))
+    return write_textgrid(tiers, duration_s)
 
 
 def _place(sentence: Sentence, duration_s: float) -> list[tuple[tuple[float, float], Word]]:

@@ -17,6 +17,7 @@ from analysis.labelling.status import fingerprint_labelling
 from corpus.formats.tiers import tier_named
 from corpus.models import Recording
 from segmentation import store
+from workspace.fingerprints import digest
 from workspace.models import Project
 
 CONSENSUS, MODEL = "consensus", "model"
@@ -31,7 +32,7 @@ def edges_fingerprint(project: Project, source: str) -> str:
     """Changes whenever `perceived_edges` would."""
     model = Classifier.objects.filter(project=project).values_list("pk", "fingerprint", "labels_fingerprint")
     labelled = [list(model), fingerprint_labelling(project)] if source == MODEL else None
-    return store.digest(fingerprint_studies(select_studies(project)), labelled)
+    return digest(fingerprint_studies(select_studies(project)), labelled)
 
 
 def _time_words(recordings: list[Recording]) -> Iterator[tuple[Recording, NDArray[np.float64]]]:

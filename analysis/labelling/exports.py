@@ -1,28 +1,15 @@
 """The model's labels, and the classifier itself, as downloads."""
 
-import tempfile
-import zipfile
-from collections.abc import Iterable
-from typing import IO
-
 from django.http import HttpResponseBase
 
-from analysis.boundaries.outputs import WRITERS, LabelledSpeech, write_labelled_textgrid
+from analysis.boundaries.outputs import WRITERS, write_labelled_textgrid
 from analysis.labelling.status import find_classifier, select_labels
 from workspace.downloads import attachment, download_name
 from workspace.errors import InputError
 from workspace.models import Project
+from workspace.zips import write_zip
 
 KINDS = ("textgrids", *WRITERS, "classifier")
-
-
-def _zip_textgrids(corpus: Iterable[LabelledSpeech]) -> IO[bytes]:
-    file = tempfile.TemporaryFile()  # noqa: SIM115  The response closes it.
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for speech in corpus:
-            archive.writestr(f"{speech.name}.TextGrid", write_labelled_textgrid(speech))
-    file.seek(0)
-    return file
 
 
 def export(project: Project, kind: str) -> HttpResponseBase:
@@ -39,5 +26,6 @@ def export(project: Project, kind: str) -> HttpResponseBase:
         raise InputError("The classifier has labelled nothing yet. Label the rest of the corpus first.")
     corpus = (labels.speech for labels in select_labels(project).iterator(500))
     if kind == "textgrids":
-        return attachment(_zip_textgrids(corpus), download_name(project.name, "-model-boundaries.zip"))
+        textgrids = ((f"{speech.name}.TextGrid", write_labelled_textgrid(speech)) for speech in corpus)
+        return attachment(write_zip(textgrids), download_name(project.name, "-model-boundaries.zip"))
     return attachment(WRITERS[kind](corpus), download_name(project.name, f"-model-boundaries.{kind}"))

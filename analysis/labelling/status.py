@@ -12,6 +12,7 @@ from analysis.labelling.sources import Source, fingerprint_studies
 from corpus.formats.tiers import tier_named
 from corpus.models import Recording
 from segmentation import store
+from workspace.fingerprints import digest
 from workspace.models import Project, program_version
 
 _BATCH = 500
@@ -63,12 +64,12 @@ def fingerprint_segments(project: Project, recordings: QuerySet[Recording]) -> s
         "recording__text_id",
         "recording__wordtiming__settings",
     )
-    return store.digest(program_version(), list(rows.values_list(*columns)))
+    return digest(program_version(), list(rows.values_list(*columns)))
 
 
 def fingerprint_training(project: Project, source: Source) -> str:
     studies = project.studies.filter(pk__in=source.studies)
-    return store.digest(
+    return digest(
         fingerprint_studies(studies), fingerprint_segments(project, select_offered(project, source))
     )
 

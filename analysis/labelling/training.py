@@ -80,7 +80,8 @@ def _gather_labelled(
         targets = posteriors.get(recording.pk)
         if source.tier and (tier := tier_named(recording.read_tiers(), source.tier)) and tier.items:
             unused.add(recording.name)
-            targets = speech and read_targets(tier, speech.times_s, source.boundary_labels, recording.name)
+            if speech:
+                targets = read_targets(tier, speech.times_s, source.boundary_labels, recording.name)
         if speech and targets is not None and len(targets) == len(speech.words) - 1:
             transcripts[recording.pk] = _prepare(recording, speech, targets)
             unused.discard(recording.name)

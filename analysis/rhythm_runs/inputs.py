@@ -12,6 +12,7 @@ from corpus.models import Recording
 from segmentation import store
 from segmentation.table import SegmentedRecording
 from workspace.errors import InputError
+from workspace.fingerprints import digest
 from workspace.models import Project
 
 _SEGMENTERS = {
@@ -76,7 +77,7 @@ def fingerprint_inputs(project: Project, sources: Iterable[str]) -> dict[str, st
     return {
         source: segments
         if source == Run.Edges.PAUSES
-        else store.digest(segments, edges.edges_fingerprint(project, source))
+        else digest(segments, edges.edges_fingerprint(project, source))
         for source in wanted
     }
 

@@ -27,7 +27,7 @@ def known_mean(values: ArrayLike, axis: int | None = None) -> Floats:
 
 def is_sparse(answered: Mask) -> bool:
     """Whether each listener heard so few slots that sparse products are the quicker."""
-    return answered.size > _SPARSE_CELLS and np.count_nonzero(answered) < _SPARSE_FILL * answered.size
+    return answered.size > _SPARSE_CELLS and int(np.count_nonzero(answered)) < _SPARSE_FILL * answered.size
 
 
 def indicator(mask: Mask, *, sparse: bool, dtype: DTypeLike = np.float64) -> Any:

@@ -101,6 +101,6 @@ def write_pairs(listeners: Sequence[str], pairs: PairAgreement) -> bytes:
         "m1_cohen_kappa": pairs.m1.cohen_kappa,
         "m2_cohen_kappa": pairs.m2.cohen_kappa,
     }
-    names = ([listeners[row] for row in rows] for rows in (first, second))
+    names = ([listeners[row] for row in rows.tolist()] for rows in (first, second))
     columns = (values[first, second].round(6).tolist() for values in measures.values())
     return write_csv(["listener_1", "listener_2", *measures], zip(*names, *columns, strict=True))

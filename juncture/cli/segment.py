@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from juncture.cli.output import json_option, print_json, progress_bar, warn
+from juncture.cli.textgrids import refuse_to_overwrite, save_textgrid
 from workspace.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,32 +18,13 @@ if TYPE_CHECKING:
 _TIER = "segments"
 
 
-def _textgrid_path(out: Path, name: str) -> Path:
-    return out / f"{name}.TextGrid"
-
-
-def _refuse_to_overwrite(path: Path) -> None:
-    """An earlier run's TextGrid may be replaced, but one with anything else in it is somebody's work."""
-    from corpus.formats.textgrid import read_textgrid
-
-    if not path.exists():
-        return
-    try:
-        tiers = read_textgrid(path.read_bytes(), str(path))
-    except InputError:
-        tiers = []
-    if [tier.name for tier in tiers] != [_TIER]:
-        raise InputError(f"{path} holds other annotations and would be overwritten. Choose another --out.")
-
-
-def _write_textgrid(path: Path, recording: "SegmentedRecording") -> None:
+def _write_textgrid(out: Path, recording: "SegmentedRecording") -> None:
     from corpus.formats.textgrid import write_textgrid
     from corpus.formats.tiers import Tier
 
     found = recording.segments
     items = list(zip(found.start_s.tolist(), found.end_s.tolist(), found.classes.tolist(), strict=True))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(write_textgrid([Tier(_TIER, "interval", items)], items[-1][1]))
+    save_textgrid(out, recording.name, write_textgrid([Tier(_TIER, "interval", items)], items[-1][1]))
 
 
 def _write_each(
@@ -53,7 +35,7 @@ def _write_each(
         for warning in outcome.warnings:
             warn(warning)
         if outcome.recording:
-            _write_textgrid(_textgrid_path(out, outcome.recording.name), outcome.recording)
+            _write_textgrid(out, outcome.recording)
             yield outcome.recording
         else:
             errors.append(outcome.error)
@@ -95,8 +77,7 @@ def command(
     with open_corpus(corpus) as entries, progress_bar("Segmenting") as on_progress:
         for warning in entries.warnings:
             warn(warning)
-        for entry in entries:
-            _refuse_to_overwrite(_textgrid_path(out, entry.name))
+        refuse_to_overwrite(out, (entry.name for entry in entries), [_TIER])
         out.mkdir(parents=True, exist_ok=True)
         outcomes = segment_corpus(
             entries, segmenter, sonorants=sonorants, cores=cores, on_progress=on_progress

@@ -33,7 +33,7 @@ class _Steps:
         self.count = len(evidence) // _FRAMES_PER_STEP
         whole = evidence.between(0, self.count * _FRAMES_PER_STEP)
         pooled = sum(whole.likelihoods[:, i::_FRAMES_PER_STEP] for i in range(_FRAMES_PER_STEP))
-        self._pooled = Evidence(pooled / np.float32(_FRAMES_PER_STEP), np.empty(0), np.empty(0))
+        self._pooled = Evidence(np.asarray(pooled / _FRAMES_PER_STEP, np.float32), np.empty(0), np.empty(0))
         self._pause = self._add_up(whole.pause.reshape(-1, _FRAMES_PER_STEP).sum(axis=1))
         self._totals: dict[tuple[bytes, float], Coarse] = {}
 

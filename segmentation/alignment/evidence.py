@@ -44,7 +44,8 @@ class Evidence:
 
     def score_frames(self, sounds: Sequence[Sound]) -> NDArray[np.float32]:
         """The log likelihood of each sound in each frame: (sounds, frames)."""
-        return ACOUSTIC_WEIGHT * np.log(np.array([sound.weights for sound in sounds]) @ self.likelihoods)
+        scores = np.log(np.array([sound.weights for sound in sounds]) @ self.likelihoods)
+        return np.asarray(ACOUSTIC_WEIGHT * scores, np.float32)
 
     def score_best_classes(self) -> NDArray[np.float64]:
         """The most that any sound could gain in each frame; 0 in silence."""

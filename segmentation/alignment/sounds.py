@@ -69,7 +69,7 @@ def parse_sound(notation: str) -> Sound:
         duration_s = _LONG_VOWEL_S if mark == ":" else _WEAK_S
     else:
         duration_s = _VOWEL_S if choices[0] in ("V", *_VOWELS.split()) else _CONSONANT_S
-    weights = np.mean([_hear(phone) for phone in choices], axis=0, dtype=np.float32)
+    weights = np.asarray(np.mean([_hear(phone) for phone in choices], axis=0), np.float32)
     return Sound(weights, _PRESENCE[mark], duration_s, choices[0] in ("V", "m", "n", *_VOWELS.split()))
 
 

@@ -47,7 +47,8 @@ def make_example(samples: Floats, intervals: Iterable[Interval], phones: Mapping
     Time that no interval covers is silence.
     """
     duration_s = len(samples) / RATE_HZ
-    starts_s, labels, starts_phone = [], [], []
+    starts_s, starts_phone = [], []
+    labels: list[int] = []
     for start_s, end_s, text in fill_gaps(intervals, duration_s):
         phone = phones[text]
         parts = ("sil",) if phone.broad == "S" else phone_classes(phone.broad, phone.manner, phone.ipa)

@@ -22,7 +22,7 @@ _MOST_OVERHANG_S = 0.5
 class LabelledCorpus:
     """Each recording comes with its tier of phones and the meaning of that tier's labels."""
 
-    recordings: list[tuple[Entry, Tier, Mapping[str, Phone]]]
+    recordings: Sequence[tuple[Entry, Tier, Mapping[str, Phone]]]
     warnings: list[str]
 
     def examples(self) -> Iterator[Example]:

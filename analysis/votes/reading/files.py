@@ -45,7 +45,7 @@ def read_votes(*paths: str | Path, layer: Layer | str = Layer.BOUNDARY) -> VoteF
     `layer` says what a long or wide table is about; the other formats say so themselves.
     Raises InputError, naming the file and the row, for anything that cannot be read with certainty.
     """
-    files = {}
+    files: dict[str, bytes] = {}
     for path in map(Path, paths):
         found = (
             sorted(p for p in path.rglob("*") if _is_wanted(p.relative_to(path).as_posix()))
