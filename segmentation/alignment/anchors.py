@@ -17,12 +17,12 @@ from segmentation.alignment.sounds import Sound
 
 Coarse = NDArray[np.float32]
 
-WORDS_PER_ANCHOR = 6
+WORDS_PER_ANCHOR = 3
 
 _FRAMES_PER_STEP = 3
 _STEP_S = _FRAMES_PER_STEP * FRAME_S
-_LEAST_REACH_S, _MOST_REACH_S = 60, 360
-_BEAM = 400.0
+_LEAST_REACH_S, _MOST_REACH_S = 45, 240
+_BEAM = 300.0
 _SOUND_BONUS = 0.6  # Makes up for the onsets and the summing over paths, which this search leaves out.
 
 

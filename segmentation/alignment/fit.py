@@ -9,7 +9,7 @@ Floats = NDArray[np.float64]
 
 # A word's match is what it gained over an aside, as a share of the most that could be gained there.
 # This logistic model of being placed within 100 ms was fitted on training speech with damaged transcripts.
-_INTERCEPT, _SPREAD_WEIGHT = 1.8, -1.65
+_INTERCEPT, _SPREAD_WEIGHT = 1.0, -1.65
 _MATCH_WEIGHTS_BY_REACH = {0: 1.1, 1: 2.4, 4: 9.9}
 _MATCH_RANGE = (-0.5, 0.7)
 _GAIN_PER_WORD = 3.0  # What a word's onsets can add.

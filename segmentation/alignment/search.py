@@ -13,8 +13,8 @@ from segmentation.alignment.lattice import Score, Word, pass_gap, pass_word
 
 EDGE_PAUSE_CHANCE = 0.9
 
-_SEARCHED_WHOLE_FRAMES = 600
-_MARGIN_FRAMES = 70
+_SEARCHED_WHOLE_FRAMES = 500
+_MARGIN_FRAMES = 65
 _NEGLIGIBLE = 25.0
 
 

@@ -64,6 +64,7 @@ def test_from_audio_and_text_to_textgrids_of_unheard_recordings(project, owner_p
     press(page, "Studies", "link")
     press(page, "New study", "link")
 
+    expect(page.locator("[name=recordings]")).to_have_count(HEARD + UNHEARD)
     page.evaluate(
         f"document.querySelectorAll('[name=recordings]').forEach((box, n) => (box.checked = n < {HEARD}))"
     )
@@ -83,9 +84,9 @@ def test_from_audio_and_text_to_textgrids_of_unheard_recordings(project, owner_p
         press(page, "TextGrids")
 
     archive, marks, commas = zipfile.ZipFile(download.value.path()), [], []
-    assert archive.namelist() == [f"{name}.TextGrid" for name in list(texts)[HEARD:]]
+    assert archive.namelist() == [f"sentences/{name}.TextGrid" for name in list(texts)[HEARD:]]
     for name in list(texts)[HEARD:]:
-        words, boundaries, _ = read_textgrid(archive.read(f"{name}.TextGrid"), name)
+        words, boundaries, _ = read_textgrid(archive.read(f"sentences/{name}.TextGrid"), name)
         assert " ".join(word.label for word in words.items) == texts[name]
         marks += [item.label == "1" for item in boundaries.items]
         commas += find_commas(texts[name])
