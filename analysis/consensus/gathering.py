@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 
 from analysis.consensus.models import VoteImport
 from analysis.votes import Layer, Panel
+from analysis.votes.groups import unify_spellings
 from analysis.votes.panel import ItemWord
 from analysis.votes.reading.building import sort_names
 from corpus.models import Recording
@@ -39,6 +40,7 @@ def describe_items(study: Study) -> list[Record]:
         recording, times = recordings.get(item.recording_id), word_times.get(item.recording_id or 0)
         # The item is frozen, but its recording may since have got other audio or other words.
         is_same = recording and (recording.audio_sha256, recording.words) == (item.audio_sha256, item.words)
+        times = times if is_same and times and times.fits else None
         described.append(
             {
                 "id": item.pk,
@@ -49,9 +51,8 @@ def describe_items(study: Study) -> list[Record]:
                 "word_count": max(word_counts.get(item.name, 0), item.word_count),
                 "duration_s": item.duration_s,
                 "has_audio": bool(item.audio),
-                "times": np.c_[times.start_s, times.end_s].tolist()
-                if is_same and times and times.fits
-                else None,
+                "times": np.c_[times.start_s, times.end_s].tolist() if times else None,
+                "is_aligned": bool(times and times.source == "aligned"),
             }
         )
     return described
@@ -85,7 +86,7 @@ def gather_panel(
         Layer(layer),
         {slot[:2]: pauses_s[slot[:2]] for slot in matrix.slots if slot[:2] in pauses_s},
         {item["name"]: item["word_count"] for item in items},
-        dict(sorted(answers.items())),
+        {question: unify_spellings(given) for question, given in sorted(answers.items())},
     )
 
 
@@ -139,6 +140,7 @@ def describe_test(
         "plays_per_sentence": mean("plays_per_sentence"),
         "sittings": mean("sittings"),
         "sentences": len(items),
+        "aligned_sentences": sum(item["is_aligned"] for item in items),
         "words": sum(item["word_count"] for item in items),
         "speech_s": sum(durations_s) if durations_s and None not in durations_s else None,
     }

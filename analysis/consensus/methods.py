@@ -7,6 +7,7 @@ from analysis.votes import Layer
 from analysis.votes.coefficients import RESAMPLES
 from analysis.votes.paper_tables import format_interval, format_number, format_percent
 from listening.models import Study
+from listening.panels import select_participants
 
 Figures = dict[str, Any]
 
@@ -19,11 +20,19 @@ def write_methods(study: Study, result: Result, participants: dict[str, int], fl
     """Paragraphs on the test, the consensus and the agreement."""
     figures = result.figures
     paragraphs = [
-        [*_describe_task(study, figures), *_describe_listeners(study, figures, participants, flagged)],
+        [*_describe_task(study, figures), *_describe_listeners(study, result, participants, flagged)],
         _describe_consensus(figures, result.program_version),
         _describe_agreement(figures),
     ]
     return [" ".join(sentences) for sentences in paragraphs if sentences]
+
+
+def describe_pause_source(test: Figures) -> str:
+    """Empty if every word time is the researcher's own."""
+    if not (aligned := test.get("aligned_sentences")):
+        return ""
+    where = "" if aligned == test["sentences"] else f" in {aligned:,} of the {test['sentences']:,} items"
+    return f"Pauses were measured from Juncture’s automatic word alignment{where}."
 
 
 def _describe_task(study: Study, figures: Figures) -> list[str]:
@@ -51,35 +60,62 @@ def _describe_task(study: Study, figures: Figures) -> list[str]:
             "The test ran in a web browser and presented the items in an individual random order, each to be played "
             f"{plays}. Marks could be “sure” or “maybe”, and were made on a transcript {shown}."
         )
+        if len(study.layers) > 1:
+            text.append("Each item was marked for boundaries first, and then for prominence.")
+        if study.match_loudness:
+            text.append("The recordings were matched in loudness.")
+        if study.headphone_check != Study.Headphones.NONE:
+            source = "Woods et al. (2017)" if study.headphone_check == "woods" else "Milne et al. (2021)"
+            text.append(f"Listeners first took the headphone check of {source}.")
     if figures["votes"] < figures["listeners"] * figures["slots"]:
         per_slot = format_number(figures["votes"] / figures["slots"], 1)
         text.append(f"Not everyone judged everything: a word had {per_slot} listeners on average.")
     return text
 
 
+def _account_for_starters(participants: dict[str, int]) -> str:
+    others = {
+        "withdrew": participants["withdrawn"],
+        "failed the headphone check": participants["screened_out"],
+    }
+    unfinished = participants["began"] - participants["finished"] - sum(others.values())
+    *first, last = [
+        f"{participants['finished']:,} finished it",
+        *(f"{count:,} {fate}" for fate, count in ({"did not finish": unfinished} | others).items() if count),
+    ]
+    fates = f"{', '.join(first)} and {last}" if first else last
+    return f"Of the {participants['began']:,} who began the test, {fates}."
+
+
 def _describe_listeners(
-    study: Study, figures: Figures, participants: dict[str, int], flagged: set[str]
+    study: Study, result: Result, participants: dict[str, int], flagged: set[str]
 ) -> list[str]:
-    test, text = figures["test"], []
-    if not study.is_imported:
+    test = result.figures["test"]
+    text = [] if study.is_imported else [_account_for_starters(participants)]
+    # Someone who is left out for not finishing must not be subtracted again as flagged or excluded.
+    eligible = select_participants(
+        study, include_unfinished=result.settings["include_unfinished"], include_excluded=True
+    )
+    decisions = dict(eligible.values_list("code", "use_in_analysis"))
+    if doubted := flagged & decisions.keys():
+        kept = len(doubted & result.figures["em"]["listeners"].keys())
         text.append(
-            f"Of the {participants['began']:,} who began the test, {participants['finished']:,} finished it."
+            f"Automatic screening flagged {len(doubted):,} of the {_count(len(decisions), 'eligible listener')}, "
+            f"and we retained {kept:,} of those flagged."
         )
-    if flagged:
-        kept = len(flagged & figures["em"]["listeners"].keys())
-        text.append(
-            f"Automatic screening flagged {_count(len(flagged), 'listener')}, of whom we retained {kept:,}."
-        )
-    if left_out := participants["excluded"] - test["excluded"]:
-        text.append(f"We excluded {_count(left_out, 'listener')}.")
+    if left_out := [*decisions.values()].count(False) - test["excluded"]:
+        text.append(f"We excluded {_count(left_out, 'listener')} in all.")
     if test["unfinished"]:
         text.append(f"The analysis includes {_count(test['unfinished'], 'unfinished test')}.")
     if test["phonetic_education"] is not None:
         text.append(f"Of the listeners analysed, {test['phonetic_education']:,} reported phonetic education.")
     if test["minutes"] is not None:
+        sittings = (
+            "one sitting" if test["sittings"] == 1 else f"{format_number(test['sittings'], 1)} sittings"
+        )
         text.append(
             f"On average, a finished test took {format_number(test['minutes'], 1)} minutes in "
-            f"{format_number(test['sittings'], 1)} sittings, with "
+            f"{sittings}, with "
             f"{format_number(test['plays_per_sentence'], 1)} plays per item."
         )
     return text
@@ -92,7 +128,7 @@ def _describe_consensus(figures: Figures, version: str) -> list[str]:
     if figures["layer"] == Layer.BOUNDARY:
         is_last_a_slot = figures["slots"] == figures["test"]["words"]
         text.append(
-            f"The end of an item {'also counted as a' if is_last_a_slot else 'was no'} possible boundary."
+            f"The end of an item {'also counted' if is_last_a_slot else 'did not count'} as a possible boundary."
         )
     if figures["maybe_votes"]:
         text.append(
@@ -131,6 +167,8 @@ def _describe_consensus(figures: Figures, version: str) -> list[str]:
             f"Of the {which}, {format_percent(types['b2'] / timed)} had a pause of at least "
             f"{1000 * settings['shortest_pause_s']:g} ms."
         )
+        if source := describe_pause_source(figures["test"]):
+            text.append(source)
     if lengths := figures["phrase_lengths"].get("em"):
         text.append(
             f"EM phrases were {format_number(lengths['mean'])} words long on average "

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Count, Q
 
 from analysis.consensus import charts
+from analysis.consensus.methods import describe_pause_source
 from analysis.consensus.models import Result
 from analysis.consensus.sentences import Sentence
 from analysis.votes import Layer, count_listeners_needed
@@ -26,10 +27,12 @@ def count_participants(study: Study) -> dict[str, int]:
         began=Count(
             "pk",
             filter=~Q(status__in=[status.INVITED, status.REFUSED])
-            & (Q(consent_at__isnull=False) | ~Q(status=status.ACTIVE)),
+            & (Q(consent_at__isnull=False) | ~Q(status__in=[status.ACTIVE, status.WITHDRAWN])),
         ),
         finished=Count("pk", filter=Q(status=status.FINISHED)),
         unfinished=Count("pk", filter=Q(status=status.ACTIVE, consent_at__isnull=False) & ~is_excluded),
+        withdrawn=Count("pk", filter=Q(status=status.WITHDRAWN, consent_at__isnull=False)),
+        screened_out=Count("pk", filter=Q(status=status.SCREENED_OUT)),
         excluded=Count("pk", filter=is_in & is_excluded),
     )
 
@@ -77,6 +80,8 @@ def present_result(
     disputes = chain.from_iterable(sentence.list_disputes() for sentence in sentences if sentence.is_disputed)
     listeners = paper.tabulate_listeners(figures)
     is_boundary = result.layer == Layer.BOUNDARY
+    if types := paper.tabulate_boundary_types(figures):
+        types = types._replace(note=f"{types.note} {describe_pause_source(figures['test'])}".strip())
     return {
         "result": result,
         "figures": figures,
@@ -84,7 +89,7 @@ def present_result(
         "marks_name": "Boundaries" if is_boundary else "Prominent words",
         "kappa_interval": paper.format_interval(figures, "fleiss_kappa"),
         "test_table": tabulate_test(figures["test"], len(result.study.layers) > 1),
-        "types_table": paper.tabulate_boundary_types(figures),
+        "types_table": types,
         "lengths_table": paper.tabulate_phrase_lengths(figures),
         "pairs_table": paper.tabulate_pair_agreement(figures),
         "coefficients_table": paper.tabulate_coefficients(figures),

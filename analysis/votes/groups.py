@@ -41,18 +41,27 @@ class GroupComparison:
     permutations: int
 
 
+def unify_spellings(answers: Mapping[str, str]) -> dict[str, str]:
+    """Answers that differ only in case or spacing take their commonest spelling, and so are one level in R."""
+    tidied = {listener: " ".join(answer.split()) for listener, answer in answers.items()}
+    alike = defaultdict(list)
+    for text in tidied.values():
+        alike[text.casefold()].append(text)
+    commonest = {key: mode(texts) for key, texts in alike.items()}
+    return {listener: commonest[text.casefold()] for listener, text in tidied.items()}
+
+
 def split_listeners(listeners: Sequence[str], answers: Mapping[str, str]) -> dict[str, list[int]]:
     """Row numbers by answer, largest group first.
 
     Case and spacing do not matter. Numbers with many values, such as ages, are split at their median.
     Answers too rare for a group of their own are pooled.
     """
-    given = {
-        row: text for row, name in enumerate(listeners) if (text := " ".join(answers.get(name, "").split()))
-    }
+    unified = unify_spellings({name: answers.get(name, "") for name in listeners})
+    given = {row: unified[name] for row, name in enumerate(listeners) if unified[name]}
     alike = defaultdict(list)
     for row, text in given.items():
-        alike[text.casefold()].append(row)
+        alike[text].append(row)
     numbers = {row: float(text.replace(",", ".")) for row, text in given.items() if _NUMBER.fullmatch(text)}
     if len(alike) > _MOST_GROUPS and len(numbers) >= 0.9 * len(given):
         median = np.median(list(numbers.values()))
@@ -63,7 +72,7 @@ def split_listeners(listeners: Sequence[str], answers: Mapping[str, str]) -> dic
     else:
         ranked = sorted(alike.values(), key=len, reverse=True)
         common = [rows for rows in ranked[:_MOST_GROUPS] if len(rows) >= MIN_GROUP]
-        groups = {mode(given[row] for row in rows): rows for rows in common}
+        groups = {given[rows[0]]: rows for rows in common}
         groups["(other answers)"] = sorted(row for rows in ranked[len(common) :] for row in rows)
     return {answer: rows for answer, rows in groups.items() if len(rows) >= MIN_GROUP}
 

@@ -112,7 +112,7 @@ def _read_tables(
         transcripts = {
             PurePosixPath(n).stem: decode_text(c, n) for n, c in others.items() if n.lower().endswith(".txt")
         }
-        if tables_too := [name for name in others if not name.lower().endswith(".txt")]:
+        if tables_too := [name for name in others if _is_wanted(name) and not name.lower().endswith(".txt")]:
             warnings.append(
                 "Only the raw LMEDS files were read, so that no vote counts twice. "
                 f"Import these on their own if you need them: {', '.join(tables_too[:10])}."

@@ -8,12 +8,15 @@ from dataclasses import replace
 import parselmouth
 import pytest
 from click.testing import CliRunner
+from django.utils import timezone
 from parselmouth.praat import call
 
 from analysis.consensus.options import change_options
 from juncture.cli import main
+from listening.erasure import erase_participant
 from listening.matrix import Slot
 from listening.panels import create_imported_study
+from segmentation.store import load_word_times
 from tests.analysis.consensus.studies import (
     add_listeners,
     address,
@@ -135,3 +138,37 @@ def test_the_methods_paragraph_has_this_studys_numbers(project, computed):
         f"Fleiss’ kappa was {figures['fleiss_kappa']:.2f} (95% CI",
     ]:
         assert phrase in report
+
+
+def test_the_methods_paragraph_accounts_once_for_everyone_who_began(project, computed):
+    study = heard_study(project, listeners=8)
+    study.participants.update(consent_at=timezone.now())
+    study.participants.filter(code="S001").update(status="active", use_in_analysis=False)
+    study.participants.filter(code="S002").update(use_in_analysis=False)
+    study.participants.filter(code="S003").update(status="screened_out")
+    erase_participant(study.participants.get(code="S004"))
+    erase_participant(study.participants.create(code="never came", status="invited"))
+    report = computed(study, "report.html").text
+    assert "8 who began the test, 5 finished it, 1 did not finish, 1 withdrew and 1 failed the head" in report
+    assert "We excluded 1 listener in all" in report
+    assert "4 simulated listeners" in report
+
+
+@pytest.mark.parametrize(("source", "mentions"), [("own", 0), ("aligned", 2)])
+def test_table_2_and_the_methods_say_if_pauses_are_automatic(
+    project, computed, monkeypatch, source, mentions
+):
+    study = heard_study(project)
+    give_word_times(study)
+    times = {pk: replace(own, source=source) for pk, own in load_word_times(project.recordings.all()).items()}
+    monkeypatch.setattr("analysis.consensus.gathering.load_word_times", lambda recordings: times)
+    assert computed(study, "report.html").text.count("automatic word alignment") == mentions
+
+
+def test_answers_that_the_dashboard_groups_together_are_one_level_in_the_exports(project, computed):
+    study = heard_study(project, listeners=4)
+    for person, answer in zip(study.participants.all(), ["czech", "Czech ", "Czech", "Greek"], strict=True):
+        person.questionnaire = {"native_language": answer}
+        person.save()
+    for name in ("votes.csv", "listeners.csv"):
+        assert {row["native_language"] for row in rows_of(computed(study, name))} == {"Czech", "Greek"}
