@@ -109,6 +109,7 @@ class StudyForm(forms.ModelForm):
         self.shown_language = source.language
         if study.is_imported:
             self.fields = {"title": self.fields["title"]}
+            self.fields["title"].help_text = ""
             return
         if study.state == Study.State.DRAFT:
             self.fields["recordings"] = RecordingsField(project)

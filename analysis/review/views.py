@@ -43,6 +43,7 @@ def index(request: HttpRequest, project: Project, study_id: int) -> HttpResponse
             "impact": request_comparison(study),
             "lists": [(value, label, counts[value]) for value, label in Show.choices],
             "show": show,
+            "has_ids": study.participants.exclude(platform_id="").exists(),
             "listed_ids": ",".join(map(str, people.values_list("pk", flat=True))),
             "page": Paginator(people, PEOPLE_PER_PAGE).get_page(request.GET.get("page")),
         }

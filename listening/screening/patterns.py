@@ -98,7 +98,11 @@ def check_shifted(reference: Reference, row: int, items: NDArray[np.intp]) -> Fl
     if not best_shift:
         return None
     distance = "one word" if abs(best_shift) == 1 else f"{abs(best_shift)} words"
-    cause = "misunderstood where to tap" if abs(best_shift) == 1 else "had their rows shifted in the table"
+    cause = (
+        "misunderstood where to tap"
+        if abs(best_shift) == 1
+        else "marked by position, or had rows shifted in an imported table"
+    )
     return Flag(
         Check.SHIFTED,
         f"Marks {distance} {'late' if best_shift > 0 else 'early'}: the marks correlate {in_place:.2f} with "

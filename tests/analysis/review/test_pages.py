@@ -31,6 +31,12 @@ def test_an_empty_study_says_what_will_appear(owner_client, project):
     assert "Nobody to review yet" in owner_client.get(address_of(project.studies.create(title="Draft"))).text
 
 
+def test_ids_to_pay_are_offered_once_someone_has_an_id_even_on_an_open_link(owner_client, study, address):
+    assert "IDs to pay" not in owner_client.get(address).text
+    study.participants.filter(code="L001").update(platform_id="5f3a")
+    assert "IDs to pay" in owner_client.get(address).text
+
+
 def test_each_layer_is_screened_and_a_person_opens_on_the_flagged_one(owner_client, project):
     boundaries, prominence = simulate_panel(8, 40).matrix, simulate_panel(8, 40).matrix
     prominence.votes[0] = 2
