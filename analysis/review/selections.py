@@ -32,7 +32,8 @@ _CONDITIONS = {
     Show.UNREVIEWED: _UNREVIEWED,
     Show.CLEAR: Q(assessment__had_finished=True, assessment__flagged_at=None),
     Show.EXCLUDED: Q(use_in_analysis=False),
-    Show.UNPAID: Q(pay=None),
+    # Withdrawal erases the decision and the ID, so someone already paid would look owed again.
+    Show.UNPAID: Q(pay=None) & ~Q(status=Participant.Status.WITHDRAWN),
     Show.ALL: Q(),
 }
 

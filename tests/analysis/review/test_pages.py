@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from analysis.review.flags import screen_study
+from listening.erasure import erase_participant
 from listening.matrix import Slot
 from listening.panels import create_imported_study
 from listening.screening.cheats import add_cheats
@@ -35,6 +36,15 @@ def test_ids_to_pay_are_offered_once_someone_has_an_id_even_on_an_open_link(owne
     assert "IDs to pay" not in owner_client.get(address).text
     study.participants.filter(code="L001").update(platform_id="5f3a")
     assert "IDs to pay" in owner_client.get(address).text
+
+
+def test_someone_paid_who_withdraws_does_not_await_a_decision_again(owner_client, study, ids, address):
+    study.participants.update(pay=True)
+    erase_participant(study.participants.get(code="L001"))
+    page = owner_client.get(address, {"show": "all"})
+    assert page.context["counts"]["unpaid"] == 0
+    assert f'id="use_in_analysis-yes-{ids["L001"]}"' not in page.text
+    assert f'id="use_in_analysis-yes-{ids["L002"]}"' in page.text
 
 
 def test_each_layer_is_screened_and_a_person_opens_on_the_flagged_one(owner_client, project):
