@@ -20,8 +20,8 @@ STATES = {
     "edited": ("Edited here", ~Q(edited=[])),
 }
 ORDERS = {
+    "doubt": ("Doubtful first", ("-doubt", "name")),
     "name": ("Sorted by name", ("name",)),
-    "doubt": ("Most doubtful first", ("-doubt", "name")),
     "newest": ("Newest first", ("-pk",)),
     "speaker": ("Sorted by speaker", ("speaker", "name")),
     "longest": ("Longest first", ("-duration_s", "name")),

@@ -39,7 +39,7 @@ _SHOWN = (
 @project_view()
 @require_safe
 def list_recordings(request: HttpRequest, project: Project) -> HttpResponse:
-    found = search.find_recordings(project, request.GET)
+    found = search.find_recordings(project, {"sort": "doubt", **request.GET.dict()})
     page = Paginator(found.values_list("pk", flat=True), _PAGE_SIZE).get_page(request.GET.get("page"))
     ids = list(page)
     rows = project.recordings.only(*_SHOWN).annotate(preview=Left("text", _PREVIEW_CHARACTERS)).in_bulk(ids)

@@ -44,6 +44,14 @@ def test_search_and_filters(project, bring, owner_client, query, names):
     assert b"<b>" not in response.content
 
 
+def test_doubtful_recordings_come_first_unless_another_order_is_chosen(project, owner_client):
+    fill(project, 3)
+    project.recordings.filter(name="r2").update(doubt=0.5, doubt_reasons=["It is clipped."])
+    for query, names in (({}, ["r2", "r0", "r1"]), ({"sort": "name"}, ["r0", "r1", "r2"])):
+        response = owner_client.get(reverse("corpus:index", args=[project.pk]), query)
+        assert [recording.name for recording in response.context["recordings"]] == names
+
+
 def test_the_list_asks_no_more_of_the_database_as_it_grows(project, owner_client):
     counts = []
     for more in (2, 300):
