@@ -45,9 +45,9 @@ export function drawTier(painter, lane) {
       const background = interval === selected ? "selection" : isSegments ? label : isDoubtful ? "doubt" : "panel";
       painter.fill(background, left, y, right - left, height);
       for (const edge of [left, right]) painter.fill(isSegments ? "boundary" : "muted", Math.round(edge), y, 1, height);
-      const style = { colour: "ink", size: 14, weight: interval === selected ? 700 : 400, room: right - left - 2 };
+      const style = { colour: "ink", size: 14, weight: interval === selected ? 700 : 400, room: right - left - 2, shortens: !isSegments };
       const text = isDoubtful ? `${label} ?` : label;
-      painter.write(text, (left + right) / 2, y + height / 2, right - left < text.length * 8 ? { ...style, size: 11 } : style);
+      painter.write(text, (left + right) / 2, y + height / 2, right - left < text.length * 11 ? { ...style, size: 11 } : style);
     }
   }
   if (isSegments) {

@@ -93,14 +93,20 @@ export class Painter {
   }
 
   /** Write text unless it is wider than `room`. */
-  write(text, x, y, { colour = "muted", align = "center", size = 11, weight = 400, room = Infinity } = {}) {
+  /** Text wider than its room is left out or, if it `shortens`, squeezed a little and then cut. */
+  write(text, x, y, { colour = "muted", align = "center", size = 11, weight = 400, room = Infinity, shortens = false } = {}) {
     if (room < 7) return;
     const { context } = this;
     context.font = `${weight} ${size}px ${this.fontFamily}`;
-    if (room < Infinity && context.measureText(text).width > room) return;
+    const overflow = room < Infinity ? context.measureText(text).width / room : 0;
+    if (overflow > (shortens ? 1.35 : 1)) {
+      if (!shortens) return;
+      const letters = [...text];
+      text = `${letters.slice(0, Math.max(0, Math.floor(letters.length / overflow) - 1)).join("")}…`;
+    }
     context.fillStyle = this.colours[colour];
     context.textAlign = align;
-    context.fillText(text, x, y);
+    context.fillText(text, x, y, shortens ? room : undefined);
   }
 
   nameLane({ kind, tier, y, height }) {
