@@ -1,6 +1,9 @@
 """A researcher's corrections, from the recording page or from a TextGrid."""
 
 import hashlib
+import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -129,12 +132,28 @@ def import_textgrid(recording: Recording, content: bytes, file_name: str, author
     return changed
 
 
-def match_recording(recordings: QuerySet[Recording], file_name: str) -> Recording:
-    """The recording that a TextGrid is named after. A browser sends no folder with the name."""
-    stem = file_name.rpartition(".")[0]
-    candidates = recordings.filter(name__endswith=stem).values_list("pk", "name")
-    matches = [pk for pk, name in candidates if name.rpartition("/")[2] == stem]
-    if len(matches) != 1:
-        cause = f"fits {len(matches)} recordings" if matches else "is not named after any recording"
-        raise InputError(f"{file_name} {cause}. Upload it on its recording's own page.")
-    return recordings.get(pk=matches[0])
+def _as_praat_names(stem: str) -> str:
+    """Praat saves under its object's name, in which spaces and punctuation have become underscores."""
+    return re.sub(r"[^\w-]", "_", unicodedata.normalize("NFC", stem))
+
+
+class RecordingNames:
+    """Finds the recording that a TextGrid is named after. A browser sends no folder with the name."""
+
+    def __init__(self, recordings: QuerySet[Recording]) -> None:
+        self._recordings = recordings
+        self._exact: dict[str, list[int]] = defaultdict(list)
+        self._in_praat: dict[str, list[int]] = defaultdict(list)
+        for pk, name in recordings.values_list("pk", "name"):
+            stem = name.rpartition("/")[2]
+            self._exact[stem].append(pk)
+            self._in_praat[_as_praat_names(stem)].append(pk)
+
+    def match(self, file_name: str) -> Recording:
+        stem = file_name.rpartition(".")[0]
+        # Praat's form comes first: "a_b" may be what it made of "a b", even if another is called "a_b".
+        matches = self._in_praat.get(stem) or self._exact.get(stem) or self._in_praat[_as_praat_names(stem)]
+        if len(matches) != 1:
+            cause = f"fits {len(matches)} recordings" if matches else "is not named after any recording"
+            raise InputError(f"{file_name} {cause}. Upload it on its recording's own page.")
+        return self._recordings.get(pk=matches[0])

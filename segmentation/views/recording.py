@@ -10,7 +10,7 @@ from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_GET, require_POST
 
 from segmentation import store
-from segmentation.corrections import import_textgrid, match_recording
+from segmentation.corrections import RecordingNames, import_textgrid
 from segmentation.models import Acoustics, Segmentation
 from segmentation.sound import CHUNK_LENGTH, read_chunk
 from segmentation.tasks import request_segmentation, segment_recording
@@ -84,11 +84,12 @@ def upload_textgrids(
 ) -> HttpResponseBase:
     """Corrected TextGrids: of one recording, or of those that they are named after."""
     chosen = recording_id and get_object_or_404(project.recordings, pk=recording_id)
+    names = RecordingNames(project.recordings.none() if chosen else project.recordings.all())
     changes = []
     for file in request.FILES.getlist("textgrid"):
         try:
             content, name = read_upload(file)
-            recording = chosen or match_recording(project.recordings.all(), name)
+            recording = chosen or names.match(name)
             changes.append(import_textgrid(recording, content, name, signed_in_user(request)))
         except InputError as error:
             messages.error(request, str(error))

@@ -1,4 +1,5 @@
 import io
+import unicodedata
 import zipfile
 
 import parselmouth
@@ -10,7 +11,7 @@ from corpus.formats.textgrid import read_textgrid, write_textgrid
 from corpus.formats.tiers import Tier
 from segmentation import store
 from segmentation.choosing import change_segmenter
-from segmentation.corrections import correct_segments, import_textgrid
+from segmentation.corrections import RecordingNames, correct_segments, import_textgrid
 from segmentation.exports import describe_segments, export_textgrid
 from segmentation.round_trip import read_phone_table
 from workspace.errors import InputError
@@ -130,6 +131,22 @@ def test_textgrids_go_out_in_a_zip_and_come_back_by_name(project, labelled, add_
     page = owner_client.post(f"/projects/{project.pk}/segments/textgrids/", {"textgrid": files}, follow=True)
     assert "two.TextGrid fits 2 recordings" in page.text
     assert describe_segments(labelled)["corrected"] == [(1.175, 1.35, "V"), (1.35, 1.6, "S")]
+
+
+def test_a_textgrid_finds_its_recording_under_the_name_that_praat_gives_it(project):
+    for name in ("anna/řeč 1.2", "a b", "a_b"):
+        project.recordings.create(name=name, duration_s=1, rate_hz=16_000)
+    textgrid = call("Create TextGrid", 0, 1, "classes", "")
+    _, renamed = parselmouth.praat.run(
+        textgrid, 'Rename: "řeč 1.2"\nwriteInfo: selected$("TextGrid")', capture_output=True
+    )
+    names = RecordingNames(project.recordings.all())
+    assert renamed != "řeč 1.2"
+    for stem in (renamed, "řeč 1.2", unicodedata.normalize("NFD", "řeč 1.2")):
+        assert names.match(f"{stem}.TextGrid").name == "anna/řeč 1.2"
+    assert names.match("a b.TextGrid").name == "a b"
+    with pytest.raises(InputError, match="fits 2 recordings"):
+        names.match("a_b.TextGrid")
 
 
 def test_a_phone_table_is_read_as_a_spreadsheet_saves_it():
