@@ -1,8 +1,11 @@
 """A new study of the sentences that the classifier is least sure of."""
 
+import re
+from itertools import count
+
 from django.db.models import QuerySet
 
-from analysis.labelling.models import Classifier, ModelLabels
+from analysis.labelling.models import ModelLabels
 from analysis.labelling.status import find_classifier
 from corpus.models import Recording
 from listening.items import usable_recordings
@@ -14,6 +17,7 @@ from workspace.models import Project
 USUAL_SENTENCES = 50
 MOST_SENTENCES = 2000
 LONGEST_SENTENCE_S = 60
+_LONGEST_STEM = 100
 
 # The earlier study's way of asking, so that the answers can be pooled. How it recruited is not carried over.
 _KEPT_SETTINGS = {*FROZEN_SETTINGS, "language", "contact", "reworded_texts"} - {"items_per_listener"}
@@ -32,9 +36,11 @@ def select_candidates(project: Project) -> QuerySet[Recording]:
     )
 
 
-def _copy_settings(classifier: Classifier) -> dict[str, object]:
-    earlier = classifier.project.studies.filter(pk__in=classifier.settings["studies"]).first()
-    return {name: getattr(earlier, name) for name in _KEPT_SETTINGS} if earlier else {}
+def _choose_title(project: Project, earlier: Study | None) -> str:
+    """Listeners see it, and would mark "maybe" more often if it said that these are the doubtful sentences."""
+    stem = re.sub(r" \(\d+\)$", "", earlier.title)[:_LONGEST_STEM] if earlier else "Listening test"
+    taken = set(project.studies.values_list("title", flat=True))
+    return next(title for number in count(2) if (title := f"{stem} ({number})") not in taken)
 
 
 def create_follow_up(project: Project, sentences: int = USUAL_SENTENCES, title: str = "") -> Study:
@@ -45,5 +51,6 @@ def create_follow_up(project: Project, sentences: int = USUAL_SENTENCES, title: 
             f"There is no labelled sentence of up to {LONGEST_SENTENCE_S} s that is not in a study already. "
             "Label the rest of the corpus first."
         )
-    title = title or f"The {len(recordings)} least sure sentence{'s' * (len(recordings) > 1)}"
-    return create_study(project, title, recordings, **_copy_settings(classifier))
+    earlier = project.studies.filter(pk__in=classifier.settings["studies"]).first()
+    settings = {name: getattr(earlier, name) for name in _KEPT_SETTINGS} if earlier else {}
+    return create_study(project, title or _choose_title(project, earlier), recordings, **settings)

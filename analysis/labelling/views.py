@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
 from analysis.boundaries.outputs import THRESHOLD
@@ -87,7 +88,11 @@ def follow_up(request: HttpRequest, project: Project) -> HttpResponse:
     if not form.is_valid():
         return _show_index(request, project, follow_up_form=form)
     study = create_follow_up(project, form.cleaned_data["sentences"])
-    messages.success(request, "This draft holds the sentences that the classifier is least sure of.")
+    count = study.test_items.count()
+    messages.success(
+        request,
+        f"This draft holds the {count} sentence{pluralize(count)} that the classifier is least sure of.",
+    )
     return redirect(study)
 
 

@@ -93,4 +93,6 @@ def test_from_audio_and_text_to_textgrids_of_unheard_recordings(project, owner_p
     assert score_marks(np.array(marks), np.array(commas))["f1"] > 0.6
 
     press(page, "Make a study of the least sure")
-    expect(page.get_by_role("heading", level=1)).to_contain_text(f"The {UNHEARD} least sure sentences")
+    expect(page.get_by_text(f"holds the {UNHEARD} sentences")).to_be_visible()
+    # Listeners see the title, so it is the earlier study's, and does not say why these were chosen.
+    expect(page.get_by_role("heading", level=1)).to_contain_text(" (2)")
