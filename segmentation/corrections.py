@@ -132,6 +132,18 @@ def import_textgrid(recording: Recording, content: bytes, file_name: str, author
     return changed
 
 
+def find_overruled(recording: Recording) -> list[Interval]:
+    """The parts of earlier corrections to which the latest one gave another class."""
+    history = [as_intervals(each) for each in corrections_of(recording).values_list("stretches", flat=True)]
+    earlier = combine_corrections(history[:-1])
+    return [
+        part
+        for start_s, end_s, label in (history[-1] if history else ())
+        for part in cut_out(earlier, start_s, end_s)
+        if part[2] != label
+    ]
+
+
 def _as_praat_names(stem: str) -> str:
     """Praat saves under its object's name, in which spaces and punctuation have become underscores."""
     return re.sub(r"[^\w-]", "_", unicodedata.normalize("NFC", stem))

@@ -10,7 +10,7 @@ from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_GET, require_POST
 
 from segmentation import store
-from segmentation.corrections import RecordingNames, import_textgrid
+from segmentation.corrections import RecordingNames, find_overruled, import_textgrid
 from segmentation.models import Acoustics, Segmentation
 from segmentation.sound import CHUNK_LENGTH, read_chunk
 from segmentation.tasks import request_segmentation, segment_recording
@@ -91,6 +91,12 @@ def upload_textgrids(
             content, name = read_upload(file)
             recording = chosen or names.match(name)
             changes.append(import_textgrid(recording, content, name, signed_in_user(request)))
+            if changes[-1] and (overruled := find_overruled(recording)):
+                messages.warning(
+                    request,
+                    f"{name} replaced earlier corrections, the first at {overruled[0][0]:.3f} s. If it was "
+                    "downloaded before they were made, Undo on the recording's page brings them back.",
+                )
         except InputError as error:
             messages.error(request, str(error))
     if changes:

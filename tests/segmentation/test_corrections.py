@@ -133,6 +133,20 @@ def test_textgrids_go_out_in_a_zip_and_come_back_by_name(project, labelled, add_
     assert describe_segments(labelled)["corrected"] == [(1.175, 1.35, "V"), (1.35, 1.6, "S")]
 
 
+def test_a_textgrid_from_before_a_correction_says_that_it_replaced_it(labelled, owner, owner_client):
+    def bring_back(content):
+        address = f"/projects/{labelled.project_id}/recordings/{labelled.pk}/segments/textgrid/"
+        file = SimpleUploadedFile("one.TextGrid", content)
+        return owner_client.post(address, {"textgrid": file}, follow=True).text
+
+    old = export_textgrid(labelled, "N")
+    correct_segments(labelled, [(0.425, 0.45, "C")], owner)
+    edited = export_textgrid(labelled, "N").replace(b'text = "N"', b'text = "C"', 1)
+    page = bring_back(edited)
+    assert "corrected." in page and "replaced earlier" not in page
+    assert "replaced earlier corrections, the first at 0.425 s" in bring_back(old)
+
+
 def test_a_textgrid_finds_its_recording_under_the_name_that_praat_gives_it(project):
     for name in ("anna/řeč 1.2", "a b", "a_b"):
         project.recordings.create(name=name, duration_s=1, rate_hz=16_000)
