@@ -30,10 +30,12 @@ def index(request: HttpRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         return redirect(start_run(project, form.to_settings(), form.cleaned_data["phrase_edges"]))
     page = Paginator(project.rhythm_runs.all(), 25).get_page(request.GET.get("page"))
+    statuses = check_runs(project, page)
     context = {
         "form": form,
         "page": page,
-        "statuses": check_runs(project, page),
+        "statuses": statuses,
+        "is_running": any(status.job and status.job.is_active for status in statuses),
         "has_recordings": project.recordings.exists(),
         "pending": store.count_pending(project),
     }

@@ -5,6 +5,9 @@ from analysis.rhythm.names import PROPERTY_NAMES
 from analysis.rhythm.settings import MAX_ORDER
 from analysis.rhythm_runs.figures.style import Figure, Row, Series, error_bars, plain, pluck
 
+# An axis that fitted itself to r² of 0.01 and 0.02 would draw noise as a large difference.
+_R2_AXIS = {"rangemode": "tozero", "autorangeoptions": {"include": 0.1}}
+
 
 def draw_by_order(all_series: list[Series], title: str) -> Figure:
     """Each series' rows are one for each order: a cell's regressions, or their means."""
@@ -34,7 +37,7 @@ def draw_by_order(all_series: list[Series], title: str) -> Figure:
             "dtick": 1,
             "range": [0.7, MAX_ORDER + 0.3],
         },
-        "yaxis": {"title": {"text": title}, "rangemode": "tozero"},
+        "yaxis": {"title": {"text": title}} | _R2_AXIS,
         "showlegend": True,
     }
     return {"data": traces, "layout": layout}
@@ -67,7 +70,7 @@ def draw_means(all_series: list[Series]) -> Figure:
             "showgrid": False,
             "zeroline": False,
         },
-        "yaxis": {"title": {"text": "Mean r²"}, "rangemode": "tozero"},
+        "yaxis": {"title": {"text": "Mean r²"}} | _R2_AXIS,
     }
     return {"data": traces, "layout": layout}
 

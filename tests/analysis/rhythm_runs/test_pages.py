@@ -31,6 +31,13 @@ def test_a_viewer_sees_every_tab_and_table_but_changes_nothing(run, viewer, clie
     } == {403}
 
 
+def test_the_list_of_runs_renews_itself_only_while_one_is_in_progress(project, run, owner_client):
+    index = reverse("rhythm:index", args=[project.pk])
+    assert 'hx-select="#runs"' not in owner_client.get(index).text
+    start_run(project)
+    assert 'hx-select="#runs"' in owner_client.get(index).text
+
+
 def test_another_projects_run_is_not_found(run, neighbour, client_of):
     theirs = neighbour.memberships.get().project_id
     assert client_of(neighbour).get(reverse("rhythm:run", args=[theirs, run.pk])).status_code == 404
