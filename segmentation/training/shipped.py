@@ -21,8 +21,7 @@ from segmentation.training.sources import Source, read_sources
 from workspace.errors import InputError
 
 # Each round goes on from the last, after that has realigned the edges that no person placed.
-_ROUND_STEPS = (800, 2500, 11_000, 11_000)
-_ROUNDS_WITH_HELD_OUT = 2
+_ROUND_STEPS = (800, 2500, 11_000)
 _PAPER_RUSSIAN_STEP = 30
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -45,8 +44,8 @@ def _realign_sources(sources: list[Source], model: NetworkModel) -> list[Source]
 
 
 def _train_round(number: int, start: Weights, sources: list[Source]) -> NetworkModel:
-    takes_all = number > _ROUNDS_WITH_HELD_OUT
-    examples, chances = _mix([source for source in sources if takes_all or not source.is_held_out])
+    is_last = number == len(_ROUND_STEPS)
+    examples, chances = _mix([source for source in sources if is_last or not source.is_held_out])
     steps = _ROUND_STEPS[number - 1]
 
     def report(fraction: float) -> None:
@@ -70,7 +69,7 @@ def _train_round(number: int, start: Weights, sources: list[Source]) -> NetworkM
 def main(speech: Path, festvox_ru: Path, rounds: Path | None) -> None:
     """Train default.npz and paper.npz in place. SPEECH holds de_emodb, en_ljspeech and es_css10.
 
-    The first two rounds leave out Spanish and two German speakers, so that settings can be chosen on them.
+    All rounds but the last leave out Spanish and two German speakers, so that settings can be chosen on them.
     """
     if not shutil.which("flite"):
         raise click.ClickException("The program flite is missing. Install Debian's package of that name.")

@@ -26,7 +26,7 @@ _RUSSIAN_DELAY_S = 0.02
 
 @dataclass(frozen=True)
 class Source:
-    """`share` is its weight in training. One that `is_held_out` joins only the later rounds."""
+    """`share` is its weight in training. One that `is_held_out` joins only the last round."""
 
     name: str
     examples: list[Example]
