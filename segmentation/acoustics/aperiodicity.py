@@ -19,8 +19,8 @@ _MOST_DISAGREEMENT = 1.4
 # So it is where the mismatch exceeds the power by this factor, which only a sudden change of level brings about.
 _MOST_MISMATCH = 1.1
 _BLOCK_FRAMES = 64
-# Rounding in the filters leaves about this share of the power in digital silence.
-_ROUNDING = 1e-13
+# Digital silence: input this far below the loudest frame, in power. Only the filters' ringing is left.
+_SILENCE = 1e-13
 
 
 @lru_cache(maxsize=32)
@@ -108,7 +108,8 @@ def measure_aperiodicity(samples: Floats, half_width_s: float = HALF_WIDTH_S) ->
     kernel /= kernel.sum()
     is_inside = cut_frames(np.ones_like(signal), len(kernel))
     power = np.einsum("ij,j->i", cut_frames(signal**2, len(kernel)), kernel)
-    is_heard = power > _ROUNDING * power.max()
+    input_power = np.einsum("ij,j->i", cut_frames(samples**2, len(kernel)), kernel)
+    is_heard = (input_power > _SILENCE * input_power.max()) & (power > 0)
     is_cut = (is_inside[:, 0] == 0) | (is_inside[:, -1] == 0)
     windows = cut_frames(signal, len(_search(half_width_s).window))
     stretches = sliding_window_view(np.pad(signal, len(kernel) // 2 + _LAGS[-1]), len(kernel))

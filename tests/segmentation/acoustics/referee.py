@@ -56,7 +56,8 @@ def aperiodicity(x, half_width_s=0.02025):
         later, earlier = 320 + lag // 2, 320 - (lag + 1) // 2
         difference = padded[later : later + len(x)] - padded[earlier : earlier + len(x)]
         least = np.minimum(least, smooth(difference**2))
-    return np.sqrt(least / (2 * smooth(y**2)))
+    is_digital_silence = smooth(x**2) <= 1e-13 * smooth(x**2).max()
+    return np.where(is_digital_silence, 1, np.sqrt(least / (2 * smooth(y**2))))
 
 
 def rectified_bands(x, lowest_hz):

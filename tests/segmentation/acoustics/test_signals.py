@@ -55,10 +55,7 @@ def assert_matches_referee(samples):
 
 
 def test_the_signals_follow_their_definitions_across_the_joins_of_chunks():
-    samples = paragraph(3)
-    assert_matches_referee(
-        samples + np.random.default_rng(0).normal(0, 1e-4, len(samples)).astype(np.float32)
-    )
+    assert_matches_referee(paragraph(3))
 
 
 @pytest.mark.parametrize("name", ["de_emodb/03a01Wa", "ru_festvox/ru_0009", "es_css10/19demarzo_0000"])

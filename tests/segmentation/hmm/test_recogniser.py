@@ -32,7 +32,8 @@ def test_segments_cover_the_recording_and_keep_their_minimum_durations(kind, son
 
 def test_the_default_finds_about_one_vowel_for_each_syllable():
     # "When the ferry finally left the harbour, most of the passengers were already asleep below deck."
-    assert np.sum(first_sentence("default").classes == "V") == pytest.approx(26, abs=3)
+    # Its 26 syllables make 24 runs of vowels, since two pairs of them touch.
+    assert np.sum(first_sentence("default").classes == "V") == pytest.approx(24, abs=3)
 
 
 @both_models

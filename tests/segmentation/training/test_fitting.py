@@ -29,7 +29,7 @@ def test_adapting_learns_a_planted_habit_and_applies_it_to_a_new_sentence():
         return [(start_s + 0.03, end_s + 0.03, name) for start_s, end_s, name in intervals]
 
     examples = (label_by_model(number, delay) for number in (2, 3, 4))
-    adapted = load_model(train_model(examples, start_from=load_model(), steps=50).to_bytes())
+    adapted = load_model(train_model(examples, start_from=load_model()).to_bytes())
     before, after = (recognise(sentence(), model) for model in (load_model(), adapted))
     wanted = replace(before, start_s=before.start_s + 0.03)
     assert agreement(wanted, after) > agreement(wanted, before) + 0.08
