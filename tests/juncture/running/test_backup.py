@@ -12,6 +12,7 @@ pytestmark = pytest.mark.processes
 
 
 def read_everything(project, study):
+    project.wait_for_jobs()  # Word times are part of the results' input.
     project.request("GET", f"{study}results/")
     project.wait_for_jobs()
     paths = (
