@@ -40,7 +40,10 @@ def test_a_stored_project_opens_whole(site, backup):
     project = ProjectClient(site.url, site.api_token())
     for path, expected in then["api"].items():
         assert keep_known(project.get(path), expected) == expected, path
-    assert hashlib.sha256(project.request("GET", "recordings/1/audio/").content).hexdigest() == then["audio_sha256"]
+    assert (
+        hashlib.sha256(project.request("GET", "recordings/1/audio/").content).hexdigest()
+        == then["audio_sha256"]
+    )
 
     returning = SimulatedListener(project.get("studies/1/")["link"]).resume(then["unfinished_key"])
     assert returning.finish()[0]["position"] == then["unfinished_answers"]
