@@ -181,17 +181,19 @@ def _expect(votes: _Votes, prior: Floats, rates: Floats) -> tuple[Floats, Floats
     log_odds = votes.sum_by_slot(at_boundary - elsewhere)
     log_odds += (np.log(prior) - log_no_boundary)[:, None]
     # log(1 + odds), in a form that neither overflows nor, for lopsided odds, sinks into slow denormals.
-    log_evidence = np.maximum(log_odds, 0) + np.log1p(np.exp(np.maximum(-np.abs(log_odds), -_CERTAIN)))
+    odds = np.exp(np.minimum(np.maximum(log_odds, -_CERTAIN), _CERTAIN))
+    log_evidence = np.maximum(np.log1p(odds), log_odds)
     without_boundaries = elsewhere.reshape(len(prior), -1) @ votes.totals.ravel()
     likelihood = without_boundaries + votes.slots * log_no_boundary + log_evidence.sum(axis=1)
-    return np.exp(np.maximum(log_odds - log_evidence, -_CERTAIN)), likelihood
+    return odds / (1 + odds), likelihood
 
 
 def _maximise(votes: _Votes, belief: Floats) -> tuple[Floats, Floats]:
     at_boundary = votes.sum_by_answer(belief)
     counts = np.maximum([votes.totals - at_boundary, at_boundary], 1e-100)
     rates = counts / counts.sum(axis=2, keepdims=True)
-    if (pinned := rates < _RATE_FLOOR).any():
+    if rates.min() < _RATE_FLOOR:
+        pinned = rates < _RATE_FLOOR
         # The exact maximum under the floor: the rates that are not pinned to it share what is left.
         free = np.where(pinned, 0, rates)
         free *= (1 - _RATE_FLOOR * pinned.sum(axis=2, keepdims=True)) / free.sum(axis=2, keepdims=True)

@@ -18,7 +18,8 @@ _USUAL_COLUMNS = (
     *("item", "word_index", "word", "listener", "vote", "order", "recording", "start_s", "end_s"),
 )
 
-_BARE_QUOTATION = re.compile(r'(?:^|\t)"(?:[^"\t\n]|"")*+"[^\t\n]', re.MULTILINE)
+# A quoted stretch that opens a cell, with what follows it if the cell does not end there.
+_QUOTED_CELL = re.compile(r'(?:^|\t)"(?:[^"]|"")*+"([^\t\n])?', re.MULTILINE)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 _Rows = list[tuple[int, list[str]]]
@@ -95,7 +96,7 @@ def _stream_text(text: str, name: str, keys: set[str]) -> tuple[Table, _RowStrea
     else:
         separator = max(",;\t|", key=lambda candidate: _fit(_first_rows(text, candidate), keys))
     # Many programs never quote between tabs, so there a cell may begin with a quotation mark of its own.
-    quoting = not (separator == "\t" and '"' in text and _BARE_QUOTATION.search(text))
+    quoting = not (separator == "\t" and '"' in text and any(_QUOTED_CELL.findall(text)))
     return _below_header(_split(text, separator, name, quoting=quoting), name, keys)
 
 

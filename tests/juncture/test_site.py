@@ -24,7 +24,8 @@ def run_python(*arguments, **environment):
     return done.stdout
 
 
-def test_the_lab_settings_pass_djangos_deployment_checks():
+def test_the_lab_settings_pass_djangos_deployment_checks(monkeypatch):
+    monkeypatch.delenv("DJANGO_ALLOW_ASYNC_UNSAFE", raising=False)  # The browser tests set it.
     arguments = ("manage.py", "check", "--deploy", "--fail-level", "WARNING")
     assert "no issues" in run_python(*arguments, JUNCTURE_PUBLIC_URL="https://juncture.example.org")
 

@@ -68,12 +68,15 @@ def build_panel(table: LongTable, layer: Layer = Layer.BOUNDARY) -> tuple[Panel,
         )
         cell_numbers, values, order = cell_numbers[is_vote], values[is_vote], order[is_vote]
     shape = len(listeners), len(places)
-    votes, heard = np.full(shape, Vote.MISSING.value, np.int8), np.zeros(shape, np.int32)
-    # NumPy assigns in order, so of repeated votes the last one stays.
-    votes.ravel()[cell_numbers], heard.ravel()[cell_numbers] = values, order
+    if len(cell_numbers) == shape[0] * shape[1] and (cell_numbers[1:] > cell_numbers[:-1]).all():
+        votes, heard = values.reshape(shape), order.reshape(shape)  # Complete and sorted, as exports are.
+    else:
+        votes, heard = np.full(shape, Vote.MISSING.value, np.int8), np.zeros(shape, np.int32)
+        # NumPy assigns in order, so of repeated votes the last one stays.
+        votes.ravel()[cell_numbers], heard.ravel()[cell_numbers] = values, order
 
     words = _read_words(table, columns, places, warnings)
-    slots = tuple(map(Slot, *zip(*places, strict=True), words))
+    slots = tuple(map(Slot._make, zip(*zip(*places, strict=True), words, strict=True)))
     matrix = VoteMatrix(tuple(listeners), slots, votes, heard)
     if np.count_nonzero(matrix.answered) < len(cell_numbers):
         warnings.append(_describe_repeats(table, matrix, cell_numbers, np.flatnonzero(is_vote)))
@@ -105,7 +108,7 @@ def _find_slots(table: LongTable) -> tuple[Codes, list[ItemWord]]:
     if len(items) * stride <= 4 * len(keys):  # Ticking off is quicker than sorting, where the list is short.
         present = np.zeros(len(items) * stride, bool)
         present[keys] = True
-        distinct, columns = np.flatnonzero(present), (present.cumsum() - 1)[keys]
+        distinct, columns = np.flatnonzero(present), (present.cumsum() - 1).take(keys)
     else:
         distinct, columns = np.unique(keys, return_inverse=True)
     item_codes, word_indices = (part.tolist() for part in np.divmod(distinct, stride))

@@ -39,6 +39,11 @@ def test_a_title_is_skipped_above_headings_that_we_do_not_know():
     assert read_table(b"Results\nx;y\n1,5;2,5\n3,5;4\n", "a.csv").header == ["x", "y"]
 
 
+def test_a_quoted_cell_between_tabs_may_hold_lines_that_start_with_quotation_marks():
+    table = read_table(b'file\ttext\na\t"One\n""Go"" two"\n', "a.tsv")
+    assert table.column("text") == ['One\n"Go" two']
+
+
 def test_quotation_marks_between_tabs_may_be_plain_text():
     assert read_table(b'file\ttext\na\t"Go," she said\n', "a.tsv").column("text") == ['"Go," she said']
 
