@@ -15,15 +15,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import requests
 
 from benchmarks._rig.installation import Installation
 from benchmarks._rig.services import PostgreSQL
 from benchmarks._rig.study import count_answers, import_demo_corpus, open_study
+from juncture.cli.output import warn
 from tests.listening.listeners import SimulatedListener
 
 PARTICIPANTS = 1000
 ARRIVAL_S, HOLD_S = 120, 60
 TRIAL_S = (5, 15)
+_NO_RESPONSE = 599
 
 
 def _take_part(link: str, started_s: float, responses: list[tuple[float, int]], number: int) -> int:
@@ -35,12 +38,16 @@ def _take_part(link: str, started_s: float, responses: list[tuple[float, int]], 
         lambda response, **_: responses.append((response.elapsed.total_seconds(), response.status_code))
     )
     acknowledged = 0
-    for trial in listener.start().trials():
-        listener.hear(trial)
-        time.sleep(pace.uniform(*TRIAL_S))
-        acknowledged += listener.send(listener.make_answer(trial)).status_code == 201
-        if time.monotonic() > started_s + ARRIVAL_S + HOLD_S:
-            break
+    try:
+        for trial in listener.start().trials():
+            listener.hear(trial)
+            time.sleep(pace.uniform(*TRIAL_S))
+            acknowledged += listener.send(listener.make_answer(trial)).status_code == 201
+            if time.monotonic() > started_s + ARRIVAL_S + HOLD_S:
+                break
+    except requests.RequestException as error:
+        warn(f"Participant {number}, {time.monotonic() - started_s:.0f} s in, {error.request}: {error}")
+        responses.append((0, _NO_RESPONSE))
     return acknowledged
 
 
