@@ -1,9 +1,10 @@
 """A thousand simulated participants at once, at a human pace, on SQLite and then on PostgreSQL.
 
 They arrive over two minutes, each through the consent page and the steps, and all stay for one minute more.
-A trial takes 5 to 15 s, which is several times as fast as Romportl's listeners: it fetches the audio, now
-and then the next batch of trials, and posts the answer. Every request of the whole run is timed, at the
-client, which shares the machine's cores with the server. The headline is the worse 99th percentile, in ms.
+A trial takes 12 to 24 s, which is two plays of a 6 s sentence and the marking; Romportl's listeners took 55 s.
+It fetches the audio, now and then the next batch of trials, and posts the answer. Every request of the whole
+run is timed, at the client, which shares the machine's cores with the server. The headline is the worse 99th
+percentile, in ms.
 """
 
 import random
@@ -25,7 +26,7 @@ from tests.listening.listeners import SimulatedListener
 
 PARTICIPANTS = 1000
 ARRIVAL_S, HOLD_S = 120, 60
-TRIAL_S = (5, 15)
+TRIAL_S = (12, 24)
 _NO_RESPONSE = 599
 
 

@@ -36,5 +36,5 @@ async function drawAnyCharts() {
   await chartsLoaded;
   window.drawCharts();
 }
-drawAnyCharts();
+addEventListener("load", () => setTimeout(drawAnyCharts));
 document.addEventListener("htmx:afterSettle", drawAnyCharts);
