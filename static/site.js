@@ -33,7 +33,12 @@ let chartsLoaded;
 async function drawAnyCharts() {
   if (!document.querySelector(".chart")) return;
   chartsLoaded ??= loadScript("plotly/plotly.min.js").then(() => loadScript("charts.js"));
-  await chartsLoaded;
+  try {
+    await chartsLoaded;
+  } catch {
+    for (const plot of document.querySelectorAll(".chart-plot")) plot.textContent = "The chart could not be fetched. Reload the page.";
+    return;
+  }
   window.drawCharts();
 }
 addEventListener("load", () => setTimeout(drawAnyCharts));

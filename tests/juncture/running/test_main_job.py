@@ -63,12 +63,14 @@ def test_from_recordings_to_consensus_and_rhythm(site, new_page):
     press(page, "Create project")
 
     press(page, "Upload recordings", "link")
+    page.wait_for_url("**/uploads/")
     page.set_input_files("#folder", CORPUS)
     expect(page.locator("#import-summary")).to_contain_text("64", timeout=PATIENCE_MS)
 
     press(page, "Studies", "link")
     press(page, "New study", "link")
-    page.get_by_label("Title").fill("Three sentences")
+    page.wait_for_url("**/studies/new/")
+    page.get_by_label("Title", exact=True).fill("Three sentences")
     page.evaluate("document.querySelectorAll('[name=recordings]').forEach((box, n) => (box.checked = n < 3))")
     press(page, "Save and open")
     link = page.get_by_label("The study’s link").input_value()
@@ -92,6 +94,7 @@ def test_from_recordings_to_consensus_and_rhythm(site, new_page):
     assert len(download_table(page, "words.csv")) * 5 == len(votes)
 
     press(page, "Segments", "link")
+    page.wait_for_url("**/segments/")
     page.goto(page.url + "model/")
     page.get_by_label(re.compile("The paper.s recogniser")).check()
     page.locator("main button.primary").first.click()
@@ -114,6 +117,7 @@ def test_the_demo_has_an_open_study_and_filled_dashboards(laptop, new_page):
     press(page, "Results", "link")
     expect(page.locator("#sentences .slot").first).to_be_visible(timeout=PATIENCE_MS)
 
+    page.close()
     assert "cannot be used" in laptop.run("serve", "--port", laptop.port).stderr
     laptop.server.terminate()
     assert laptop.server.wait() == 0
