@@ -42,7 +42,7 @@ if BEHIND_PROXY:
 
 # Application
 
-INSTALLED_APPS = [
+OWN_APPS = [
     "workspace",
     "corpus",
     "segmentation",
@@ -51,6 +51,9 @@ INSTALLED_APPS = [
     "analysis.consensus",
     "analysis.labelling",
     "analysis.rhythm_runs",
+]
+INSTALLED_APPS = [
+    *OWN_APPS,
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
