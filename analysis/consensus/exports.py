@@ -11,6 +11,7 @@ from analysis.consensus import gathering
 from analysis.consensus.models import Result
 from analysis.consensus.report import write_report
 from analysis.consensus.textgrids import write_textgrids
+from analysis.tables import write_rows
 from analysis.votes import Layer, Panel, Settings, compare_pairs, tables
 from analysis.votes.archive import write_archive
 from listening.models import Participant, Study
@@ -73,7 +74,7 @@ def _write_archive(study: Study, result: Result) -> IO[bytes]:
     results = _every_layer(study)
     others = {"report.html": write_report(study, results)}
     for each in results:
-        others[f"words_{each.layer}.csv"] = tables.write_rows(each.figures["words"])
+        others[f"words_{each.layer}.csv"] = write_rows(each.figures["words"])
         others[f"listeners_{each.layer}.csv"] = _write_listeners(study, each)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     write_archive(
@@ -103,7 +104,7 @@ EXPORTS = {
     "words.csv": Export(
         "Words",
         "A row for each word: its shares (the b-score or p-score), both methods’ marks and the posterior.",
-        lambda study, result: tables.write_rows(result.figures["words"]),
+        lambda study, result: write_rows(result.figures["words"]),
     ),
     "listeners.csv": Export(
         "Listeners",

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from analysis.rhythm.names import METRICS
+from analysis.rhythm.names import METRIC_COLUMNS, METRICS
 from analysis.rhythm.selection import Recordings, group_recordings
 from analysis.rhythm.settings import Group
 from analysis.rhythm.stream import C, Floats, Integers, S, Timeline, V, join_intervals
@@ -35,7 +35,9 @@ def compute_metrics(group: Group, recordings: Recordings) -> list[dict[str, Any]
             "recording": members[0].name if level == "recording" else None,
             "recordings": len(members),
             "sonorants": describe_sonorants(members),
-            **dict(zip(_KEYS, [None if each != each else each for each in limits.tolist()], strict=True)),
+            **dict(
+                zip(METRIC_COLUMNS, [None if each != each else each for each in limits.tolist()], strict=True)
+            ),
         }
 
     return [
@@ -43,9 +45,6 @@ def compute_metrics(group: Group, recordings: Recordings) -> list[dict[str, Any]
         *(row("speaker", members, of_speakers[:, index]) for index, members in enumerate(by_speaker)),
         *(row("recording", [recording], of_recordings[:, index]) for index, recording in enumerate(ordered)),
     ]
-
-
-_KEYS = [f"{name}{limit}" for name in METRICS for limit in ("", "_low", "_high")]
 
 
 def describe_sonorants(recordings: Recordings) -> str:

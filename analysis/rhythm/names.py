@@ -41,6 +41,7 @@ METRICS = {
     "pause_rate": "Pauses per minute",
     "pause_length": "Pause length (ms)",
 }
+METRIC_COLUMNS = [f"{name}{limit}" for name in METRICS for limit in ("", "_low", "_high")]
 
 SONORANT_NOTES = {
     "V": "sonorant consonants count as V, as in Kochanski et al.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from workspace.errors import InputError
 
@@ -42,6 +43,15 @@ class Settings:
                 raise InputError(f"Recordings are grouped by language, style or speaker, not by “{field}”.")
         if not HELD_OUT_RESAMPLES <= self.resamples <= MAX_RESAMPLES:
             raise InputError(f"Take between {HELD_OUT_RESAMPLES:,} and {MAX_RESAMPLES:,} resamples.")
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Settings":
+        """From every field as plain data, in which the tuples are lists."""
+        sequences = {
+            "group_by": tuple(dict.fromkeys(data["group_by"])),
+            "compare": tuple(map(tuple, data["compare"])),
+        }
+        return cls(**data | sequences)
 
 
 def check_pairs(pairs: Iterable[tuple[Group, Group]], labels: Sequence[Group]) -> None:

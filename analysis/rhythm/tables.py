@@ -1,11 +1,13 @@
 """A result's tables as CSV, one row for each figure and ready for R."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from analysis.rhythm.names import METRIC_COLUMNS
 from analysis.rhythm.settings import GROUP_FIELDS, name_group
+from analysis.tables import join_cells, write_rows
 from segmentation.segments import PROPERTIES
-from workspace.spreadsheets import write_csv
 
 Row = dict[str, Any]
 
@@ -62,5 +64,16 @@ TABLES: dict[str, Callable[[Row], Iterator[Row]]] = {
 
 
 def write_table(result: Row, name: str) -> bytes:
-    rows = list(TABLES[name](result))
-    return write_csv(list(rows[0]) if rows else [], (list(row.values()) for row in rows))
+    return write_rows(list(TABLES[name](result)))
+
+
+def write_metric_lines(rows_json: Iterable[str]) -> bytes:
+    """Further lines of the table "metrics", from its rows as JSON.
+
+    The figures are copied as text: reading and printing those of a large corpus would take seconds.
+    """
+    decode, lines = json.JSONDecoder(parse_float=str).decode, []
+    for row in map(decode, rows_json):
+        figures = [row.pop(column) or "" for column in METRIC_COLUMNS]
+        lines.append(f"{join_cells(*_spread_group(row).values())},{','.join(figures)}\r\n")
+    return "".join(lines).encode()

@@ -1,8 +1,6 @@
 """Rhythm runs in the REST API."""
 
-from typing import Any
-
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -16,10 +14,10 @@ from analysis.rhythm.settings import GROUP_FIELDS, HELD_OUT_RESAMPLES, MAX_RESAM
 from analysis.rhythm.tables import TABLES
 from analysis.rhythm_runs.downloads import table_response
 from analysis.rhythm_runs.models import Run
-from analysis.rhythm_runs.parts import load_whole_result
+from analysis.rhythm_runs.parts import write_whole_result
 from analysis.rhythm_runs.runs import check_runs, delete_run, start_run
 from workspace.access import signed_in_user
-from workspace.api import JobSerializer, ProjectAPI
+from workspace.api import JobSerializer, ProjectAPI, validated
 
 _MOST_COMPARISONS = 20
 
@@ -84,13 +82,9 @@ class RunList(ProjectAPI, generics.GenericAPIView):
         request=RhythmSettingsSerializer, responses={201: RhythmRunSerializer, 400: OpenApiTypes.OBJECT}
     )
     def post(self, request: Request, project_id: int) -> Response:
-        asked = RhythmSettingsSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        options: dict[str, Any] = dict(asked.validated_data)
-        phrase_edges = options.pop("phrase_edges")
-        options["group_by"] = tuple(dict.fromkeys(options["group_by"]))
-        options["compare"] = tuple(map(tuple, options["compare"]))
-        run = start_run(self.project, Settings(**options), phrase_edges)
+        asked = validated(RhythmSettingsSerializer(data=request.data))
+        phrase_edges = asked.pop("phrase_edges")
+        run = start_run(self.project, Settings.from_json(asked), phrase_edges)
         return Response(RhythmRunSerializer(check_runs(self.project, [run])[0]).data, status=201)
 
 
@@ -119,8 +113,8 @@ class RunResult(RunAPI):
     """The whole result, as `juncture rhythm --json` prints it, with the methods paragraph."""
 
     @extend_schema(responses={200: OpenApiTypes.OBJECT, 409: OpenApiTypes.OBJECT})
-    def get(self, request: Request, project_id: int, run_id: int) -> Response:
-        return Response(load_whole_result(self.find_run(run_id, finished=True)))
+    def get(self, request: Request, project_id: int, run_id: int) -> HttpResponseBase:
+        return HttpResponse(write_whole_result(self.find_run(run_id, finished=True)), "application/json")
 
 
 class RunTable(RunAPI):

@@ -32,11 +32,7 @@ class Run(StoredResult):
 
     @property
     def options(self) -> Settings:
-        sequences = {
-            "group_by": tuple(self.settings["group_by"]),
-            "compare": tuple(map(tuple, self.settings["compare"])),
-        }
-        return Settings(**self.settings | sequences)
+        return Settings.from_json(self.settings)
 
     @property
     def description(self) -> str:

@@ -26,7 +26,8 @@ def save_result(run: Run, result: Result, fingerprint: str) -> None:
         *((name, pooled[name]) for name in _LARGE),
         *((_RECORDING, row) for row in of_recordings),
     ]
-    parts = [Part(run=run, name=name, text=json.dumps(value, allow_nan=False)) for name, value in pieces]
+    encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+    parts = [Part(run=run, name=name, text=encode(value)) for name, value in pieces]
     with transaction.atomic():
         unfinished = Run.objects.filter(pk=run.pk, finished_at=None)
         if unfinished.update(
@@ -46,12 +47,9 @@ def recording_metrics(run: Run) -> "QuerySet[Part, str]":
     return run.parts.filter(name=_RECORDING).values_list("text", flat=True)
 
 
-def load_with_recordings(run: Run, *names: str) -> Result:
-    result = load_result(run, *names)
-    if "metrics" in names:
-        result["metrics"] += map(json.loads, recording_metrics(run))
-    return result
-
-
-def load_whole_result(run: Run) -> Result:
-    return load_with_recordings(run, *_LARGE)
+def write_whole_result(run: Run) -> bytes:
+    """The whole result as JSON, joined from the stored text without reading it."""
+    texts = dict(run.parts.exclude(name=_RECORDING).values_list("name", "text"))
+    metrics = ",".join([texts["metrics"][1:-1], *recording_metrics(run)])
+    members = [f'"{name}":[{metrics}]' if name == "metrics" else f'"{name}":{texts[name]}' for name in _LARGE]
+    return f"{{{texts[_SUMMARY][1:-1]},{','.join(members)}}}".encode()

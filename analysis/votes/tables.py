@@ -1,10 +1,12 @@
 """Votes and results as CSV. Text that a spreadsheet would run as a formula stays text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
+from analysis.tables import join_cells, write_rows
+from analysis.votes.arrays import Floats
 from analysis.votes.pairs import PairAgreement
 from analysis.votes.panel import Panel
 from analysis.votes.reading.long_table import DERIVED_COLUMNS, OPTIONAL_COLUMNS, REQUIRED_COLUMNS
@@ -16,15 +18,6 @@ Values = TypeVar("Values")
 
 _VOTE_CELLS = ["none,0,0", "maybe,1,0", "sure,1,1"]
 _SLOTS_AT_ONCE = 100
-
-
-def _cells(*values: object) -> str:
-    """Part of a row, with a comma in front."""
-    return (
-        write_csv([""] * 2, [["", *values]]).decode().partition("\r\n")[2].removesuffix("\r\n")
-        if values
-        else ""
-    )
 
 
 def rename_clashes(facts: Mapping[str, Values], taken: Sequence[str]) -> dict[str, Values]:
@@ -58,26 +51,25 @@ def write_votes(panel: Panel, item_facts: Facts | None = None) -> Iterator[bytes
         [],
     )
     # Quoting each name once, and not in every row, makes this twenty times as fast.
-    names = [_cells(listener) for listener in matrix.listeners]
-    endings = [_cells(*(values.get(name) for values in answers.values())) for name in matrix.listeners]
+    names = [join_cells(listener) for listener in matrix.listeners]
+    endings = [
+        join_cells("", *(values.get(name) for values in answers.values())) for name in matrix.listeners
+    ]
     for start in range(0, len(matrix.slots), _SLOTS_AT_ONCE):
         lines = []
         for column, (item, index, word) in enumerate(matrix.slots[start : start + _SLOTS_AT_ONCE], start):
-            head = _cells(item, index, word)[1:]
+            head = join_cells(item, index, word)
             known = panel.word_counts.get(item), panel.pauses_s.get((item, index))
-            tail = _cells(f"{item}:{index}", *known, *(values.get(item) for values in item_facts.values()))
+            tail = join_cells(
+                f"{item}:{index}", *known, *(values.get(item) for values in item_facts.values())
+            )
             votes, order = matrix.votes[:, column].tolist(), matrix.order[:, column].tolist()
             lines += [
-                f"{head}{name},{_VOTE_CELLS[vote]},{rank + 1}{tail}{ending}\r\n"
+                f"{head},{name},{_VOTE_CELLS[vote]},{rank + 1},{tail}{ending}\r\n"
                 for name, vote, rank, ending in zip(names, votes, order, endings, strict=True)
                 if vote >= 0
             ]
         yield "".join(lines).encode()
-
-
-def write_rows(rows: Sequence[Mapping[str, Any]]) -> bytes:
-    """The `words` or the `by_listener` of a description."""
-    return write_csv(list(rows[0]) if rows else [], (list(row.values()) for row in rows))
 
 
 def write_listeners(rows: Sequence[Mapping[str, Any]], facts: Facts) -> bytes:
@@ -92,7 +84,6 @@ def write_pairs(listeners: Sequence[str], pairs: PairAgreement) -> bytes:
     """A row for every two listeners who share a slot."""
     first, second = np.nonzero(np.triu(pairs.shared_slots, 1))
     measures = {
-        "slots": pairs.shared_slots.astype(int),
         "m1_a1": pairs.m1.a1,
         "m1_a2": pairs.m1.a2,
         "m2_a1": pairs.m2.a1,
@@ -101,6 +92,21 @@ def write_pairs(listeners: Sequence[str], pairs: PairAgreement) -> bytes:
         "m1_cohen_kappa": pairs.m1.cohen_kappa,
         "m2_cohen_kappa": pairs.m2.cohen_kappa,
     }
-    names = ([listeners[row] for row in rows.tolist()] for rows in (first, second))
-    columns = (values[first, second].round(6).tolist() for values in measures.values())
-    return write_csv(["listener_1", "listener_2", *measures], zip(*names, *columns, strict=True))
+    names = np.array([join_cells(listener) for listener in listeners], object)
+    columns = [
+        names[first].tolist(),
+        names[second].tolist(),
+        _format_numbers(pairs.shared_slots[first, second], lambda count: f"{count:.0f}"),
+        *(_format_numbers(values[first, second].round(6)) for values in measures.values()),
+    ]
+    lines = "\r\n".join([*map(",".join, zip(*columns, strict=True)), ""])
+    return write_csv(["listener_1", "listener_2", "slots", *measures], []) + lines.encode()
+
+
+def _format_numbers(values: Floats, show: Callable[[float], str] = repr) -> list[str]:
+    """Half a million pairs have few distinct figures, so each is formatted once."""
+    bits, codes = np.unique(values.view(np.int64), return_inverse=True)
+    distinct = bits.view(float)
+    cells = np.array([*map(show, distinct.tolist())], object)
+    cells[np.isnan(distinct)] = ""
+    return cells[codes].tolist()

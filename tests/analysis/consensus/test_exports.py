@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import re
+import shutil
+import subprocess
 import zipfile
 from dataclasses import replace
 
@@ -25,6 +27,7 @@ from tests.analysis.consensus.studies import (
     imported_study,
 )
 from tests.analysis.votes.panels import matrix_of
+from tests.analysis.votes.test_manual import MANUAL
 
 
 def rows_of(response):
@@ -44,6 +47,28 @@ def test_the_long_table_has_the_counted_votes_and_no_platform_id(project, comput
     everyone = rows_of(computed(study, "all-votes.csv"))
     assert {row["listener"] for row in everyone if row["excluded"] == "1"} == {"S006"}
     assert "5f3prolific" not in str([rows, everyone, rows_of(computed(study, "listeners.csv"))])
+
+
+def test_the_manuals_mixed_model_runs_as_written(project, computed, tmp_path):
+    rscript = shutil.which("Rscript")
+    if not rscript or subprocess.run([rscript, "-e", "library(lme4)"], capture_output=True).returncode:
+        pytest.skip("needs R with lme4")
+    study = heard_study(project)
+    (tmp_path / "pilot-boundary-votes.csv").write_bytes(computed(study, "votes.csv").getvalue())
+    (tmp_path / "example.R").write_text(re.search(r"```r\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1])
+    done = subprocess.run([rscript, "example.R"], cwd=tmp_path, capture_output=True, text=True)
+    assert "Number of obs: 288, groups:  slot, 48; listener, 6" in done.stdout, done.stderr
+    assert "phonetic_educationyes" in done.stdout
+
+
+def test_pairs_have_their_figures_and_an_empty_cell_where_one_is_undefined(project, computed):
+    matrix = replace(matrix_of(["000", "000", "201"]), listeners=("a", 'b, "the second"', "c"))
+    study = create_imported_study(project, "Pilot", {"boundary": matrix})
+    assert [list(row.values())[:7] for row in rows_of(computed(study, "pairs.csv"))] == [
+        ["a", 'b, "the second"', "3", "1.0", "", "1.0", ""],
+        ["a", "c", "3", "0.333333", "0.0", "0.666667", "0.0"],
+        ['b, "the second"', "c", "3", "0.333333", "0.0", "0.666667", "0.0"],
+    ]
 
 
 def test_no_table_holds_a_formula(project, computed):

@@ -5,6 +5,7 @@ from django.template.loader import render_to_string
 
 from analysis.rhythm.pipeline import analyse_rhythm
 from analysis.rhythm.settings import Settings
+from analysis.rhythm.tables import write_table
 from analysis.rhythm_runs import tasks
 from analysis.rhythm_runs.models import Part
 from analysis.rhythm_runs.parts import load_result
@@ -29,6 +30,7 @@ def test_the_api_gives_what_the_function_gives(api, project, recordings, run_job
     assert "(seed 3)" in found.pop("methods")
     assert found == json.loads(json.dumps(expected))
     assert len(api.get(f"{address}regressions.csv").content.splitlines()) == 218
+    assert api.get(f"{address}metrics.csv").content == write_table(expected, "metrics")
     (listed,) = api.get(f"/api/projects/{project.pk}/rhythm/").json()["results"]
     assert (listed["settings"]["method"], listed["job"]["state"], listed["is_out_of_date"]) == (
         "held-out",
