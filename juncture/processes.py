@@ -1,5 +1,6 @@
 """The child processes of `juncture serve` and `juncture worker`, kept running and never left behind."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -67,6 +68,7 @@ def _load_site(target: str) -> Any:
     end_with_parent()
     application = import_string(target)
     _ = get_resolver().url_patterns  # Import the views now, so that the first visitor does not wait.
+    gc.freeze()  # Or a full collection would walk through all of Django, in the middle of some request.
     return application
 
 

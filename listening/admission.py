@@ -92,11 +92,6 @@ def _check_entry_rate(study: Study, traces: Traces) -> None:
         raise TurnedAwayError("too_many", 429)
 
 
-def _lock(study: Study) -> None:
-    """Entries take turns, so that the cap, the codes and the balance of items hold."""
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
-
-
 def _free_codes(study: Study) -> Iterator[str]:
     taken = set(study.participants.values_list("code", flat=True))
     return (code for number in count(len(taken) + 1) if (code := f"L{number:03}") not in taken)
@@ -104,8 +99,8 @@ def _free_codes(study: Study) -> Iterator[str]:
 
 @transaction.atomic
 def admit(study: Study, arrival: Arrival, traces: Traces, *, consents: bool) -> Participant:
-    """Record a newcomer's consent, or their refusal."""
-    _lock(study)
+    """Record a newcomer's consent, or their refusal. Entries take turns, so that caps, codes and balance hold."""
+    study.lock()
     if known := study.participants.filter(key=traces.key).first() or find_returning(study, arrival, None):
         return known
     check_newcomer(study, arrival)
@@ -123,7 +118,8 @@ def admit(study: Study, arrival: Arrival, traces: Traces, *, consents: bool) -> 
 
 @transaction.atomic
 def admit_invited(participant: Participant, traces: Traces, *, consents: bool) -> Participant:
-    _lock(study := participant.study)
+    study = participant.study
+    study.lock()
     participant.refresh_from_db(fields=["status"])
     if participant.status != Status.INVITED:
         return participant
@@ -140,8 +136,9 @@ def _record_consent(study: Study, participant: Participant, traces: Traces, cons
         return participant
 
     check_room(study)
-    holders = plans.select_place_holders(study)
-    listeners = plans.count_listeners_by_item(holders) if study.items_per_listener else {}
+    listeners = (
+        plans.count_listeners_by_item(plans.select_place_holders(study)) if study.items_per_listener else {}
+    )
     items = list(study.items.only("study", "role"))
     trials = plans.draw_trials(study, items, participant.seed, listeners)
     participant.status, participant.step = Status.ACTIVE, next_step(study, Participant.Step.CONSENT)
@@ -149,7 +146,7 @@ def _record_consent(study: Study, participant: Participant, traces: Traces, cons
     participant.trial_count = len(trials)
     participant.save()
     for trial in trials:
-        trial.participant = participant
+        trial.participant_id = participant.pk
     Trial.objects.bulk_create(trials)
     return participant
 
@@ -157,7 +154,7 @@ def _record_consent(study: Study, participant: Participant, traces: Traces, cons
 @transaction.atomic
 def invite(study: Study, labels: Sequence[str]) -> list[Participant]:
     """A participant in waiting for each label. Their private link is the invitation, so it admits one."""
-    _lock(study)
+    study.lock()
     if study.is_imported:
         raise InputError("Imported votes have no test to invite anyone to.")
     if not 0 < len(labels) <= MOST_INVITATIONS:

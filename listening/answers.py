@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import IntegrityError, connection, transaction
@@ -12,7 +13,7 @@ from listening.models import Answer, Layer, Participant, Study, TrialKind, count
 _LARGEST_NUMBER = 2**31 - 1
 _MARKS = re.compile("[012]*")
 
-# Written out because building this query with the ORM takes longer than the rest of the request.
+# Written out because building these with the ORM takes longer than the rest of the request.
 _READ_TRIAL = """
     SELECT p.id, p.code, p.status, p.step, p.trial_count,
            (SELECT COALESCE(MAX(a.position) + 1, 0) FROM listening_answer a WHERE a.participant_id = p.id),
@@ -23,6 +24,11 @@ _READ_TRIAL = """
     LEFT JOIN listening_trial t ON t.participant_id = p.id AND t.position = %s
     LEFT JOIN listening_item i ON i.id = t.item_id
     WHERE p.key = %s AND s.slug = %s
+"""
+_INSERT_ANSWER = """
+    INSERT INTO listening_answer (participant_id, trial_id, item_id, position, kind,
+                                  boundary_marks, prominence_marks, plays, time_ms, received_at, audio_fetched)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
 """
 
 
@@ -111,37 +117,37 @@ def _save_once(slug: str, key: str, submission: Submission) -> Receipt:
         raise AnswerRefusedError(403, "This browser is not taking part in the study.")
     context = _Context(*row)
     _check_participant(context, submission)
-    marks = {f"{layer}_marks": submission.marks.get(layer, "") for layer in Layer.values}
     if submission.position < context.answered:
+        marks = {f"{layer}_marks": submission.marks.get(layer, "") for layer in Layer.values}
         stored = Answer.objects.filter(participant_id=context.participant_id, position=submission.position)
         same = stored.filter(**marks).exists()
         return Receipt(context.answered, created=False, conflict=not same)
     _check_trial(context, submission)
 
-    answer = Answer(
-        participant_id=context.participant_id,
-        trial_id=context.trial_id,
-        item_id=context.item_id,
-        position=submission.position,
-        kind=context.kind,
-        plays=min(sum(submission.plays.values()), _LARGEST_NUMBER),
-        time_ms=min(submission.time_ms, _LARGEST_NUMBER),
-        received_at=timezone.now(),
-        audio_fetched=bool(context.audio_fetched),
-        **marks,
-    )
-    if submission.position + 1 < context.trial_count:
-        answer.save(force_insert=True)
-    else:
-        _save_last(answer)
+    is_last = submission.position + 1 == context.trial_count
+    (_insert_last if is_last else _insert)(context, submission, timezone.now())
     return Receipt(submission.position + 1)
 
 
+def _insert(context: _Context, submission: Submission, now: datetime) -> None:
+    values = [
+        *(context.participant_id, context.trial_id, context.item_id, submission.position, context.kind),
+        submission.marks.get(Layer.BOUNDARY, ""),
+        submission.marks.get(Layer.PROMINENCE, ""),
+        min(sum(submission.plays.values()), _LARGEST_NUMBER),
+        min(submission.time_ms, _LARGEST_NUMBER),
+        connection.ops.adapt_datetimefield_value(now),
+        bool(context.audio_fetched),
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(_INSERT_ANSWER, values)
+
+
 @transaction.atomic
-def _save_last(answer: Answer) -> None:
-    participant = Participant.objects.filter(id=answer.participant_id, status=Participant.Status.ACTIVE)
-    participant.update(status=Participant.Status.FINISHED, finished_at=answer.received_at)
-    answer.save(force_insert=True)
+def _insert_last(context: _Context, submission: Submission, now: datetime) -> None:
+    participant = Participant.objects.filter(id=context.participant_id, status=Participant.Status.ACTIVE)
+    participant.update(status=Participant.Status.FINISHED, finished_at=now)
+    _insert(context, submission, now)
 
 
 def _check_participant(context: _Context, submission: Submission) -> None:

@@ -1,6 +1,7 @@
 """An item's audio as listeners get it: at matched loudness, and small enough for a phone."""
 
 import io
+from functools import cache
 
 import numpy as np
 from django.core.files.base import ContentFile
@@ -8,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponseBase
 from numpy.typing import NDArray
 
+from listening import examples
 from listening.loudness import match_loudness
 from listening.models import Item, Study
 from workspace.downloads import audio_bytes, stored_audio
@@ -17,18 +19,18 @@ _MP3_RATES_HZ = (16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 _MP3_COMPRESSION = 0.3
 
 
-def content_type(study: Study) -> str:
-    return "audio/flac" if study.lossless_audio else "audio/mpeg"
+def content_type(is_lossless: bool) -> str:
+    return "audio/flac" if is_lossless else "audio/mpeg"
 
 
-def encode_clip(study: Study, samples: NDArray[np.floating], rate_hz: int) -> bytes:
+def _encode(samples: NDArray[np.floating], rate_hz: int, is_matched: bool, is_lossless: bool) -> bytes:
     import soundfile
     import soxr
 
-    if study.match_loudness:
+    if is_matched:
         samples = match_loudness(samples, rate_hz)
     clip = io.BytesIO()
-    if study.lossless_audio:
+    if is_lossless:
         soundfile.write(clip, samples, rate_hz, format="FLAC")
         return clip.getvalue()
     mp3_rate_hz = next((rate for rate in _MP3_RATES_HZ if rate >= rate_hz), _MP3_RATES_HZ[-1])
@@ -38,12 +40,18 @@ def encode_clip(study: Study, samples: NDArray[np.floating], rate_hz: int) -> by
     return clip.getvalue()
 
 
+@cache
+def synthetic_clip(number: int, is_matched: bool, is_lossless: bool) -> bytes:
+    """One of the tutorial's own examples. Every participant asks for it, and it takes 0.1 s to make."""
+    return _encode(examples.synthesise(examples.EXAMPLES[number]), examples.RATE_HZ, is_matched, is_lossless)
+
+
 def _render_clip(study: Study, item: Item) -> bytes:
     import soundfile
 
     with default_storage.open(item.audio.name) as stored:
         samples, rate_hz = soundfile.read(io.BytesIO(stored.read()), dtype="float32")
-    return encode_clip(study, samples, rate_hz)
+    return _encode(samples, rate_hz, study.match_loudness, study.lossless_audio)
 
 
 def ensure_clip(study: Study, item: Item) -> str:
@@ -63,7 +71,7 @@ def ensure_clip(study: Study, item: Item) -> str:
 
 def clip_response(request: HttpRequest, study: Study, item: Item) -> HttpResponseBase:
     if study.state == Study.State.DRAFT:
-        response = audio_bytes(request, _render_clip(study, item), content_type(study))
+        response = audio_bytes(request, _render_clip(study, item), content_type(study.lossless_audio))
         response["Cache-Control"] = "no-store"
         return response
-    return stored_audio(request, ensure_clip(study, item), content_type(study))
+    return stored_audio(request, ensure_clip(study, item), content_type(study.lossless_audio))

@@ -110,7 +110,8 @@ def _choose_practice(study: Study, tested: Sequence[Recording]) -> list[Recordin
 
 
 def _require_draft(study: Study) -> None:
-    if Study.objects.select_for_update().get(pk=study.pk).state != Study.State.DRAFT:
+    study.lock()
+    if study.state != Study.State.DRAFT:
         raise InputError("The examples cannot change once the study has opened.")
 
 

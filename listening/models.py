@@ -133,14 +133,17 @@ class Study(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("listening:study", args=[self.project_id, self.pk])
 
+    def lock(self) -> None:
+        """Read the study afresh, and hold off entries and changes to it until the transaction ends."""
+        self.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
+
     @property
     def layers(self) -> list[str]:
         return layers_of(self.task)
 
     @property
     def lets_continue(self) -> bool:
-        """Whether those who have started may go on."""
-        return self.state == self.State.OPEN or (self.state == self.State.CLOSED and self.finish_after_close)
+        return lets_continue(self.state, self.finish_after_close)
 
     @property
     def folder(self) -> str:
@@ -153,6 +156,11 @@ class Study(models.Model):
     @property
     def test_items(self) -> "models.QuerySet[Item]":
         return self.items.filter(role=Item.Role.TEST)
+
+
+def lets_continue(state: str, finish_after_close: bool) -> bool:
+    """Whether those who have started a study may go on."""
+    return state == Study.State.OPEN or (state == Study.State.CLOSED and finish_after_close)
 
 
 def layers_of(task: str) -> list[str]:
@@ -271,6 +279,10 @@ class Participant(models.Model):
     def private_path(self) -> str:
         """The key follows a "#", so that it reaches no log and no Referer."""
         return f"{reverse('listening:take_part', args=[self.study.slug])}#{self.key}"
+
+    @property
+    def may_continue(self) -> bool:
+        return self.status == self.Status.ACTIVE and self.study.lets_continue
 
     def count_answered(self) -> int:
         """Trials are answered in order, so this is also the position of the next one."""

@@ -49,6 +49,8 @@ def is_full(study: Study) -> bool:
         return True
     if not study.listeners_per_item:
         return False
+    if not study.items_per_listener:  # Everyone hears everything, so their trials need not be counted.
+        return select_place_holders(study).count() >= study.listeners_per_item
     listeners = count_listeners_by_item(select_place_holders(study))
     return all(
         listeners[pk] >= study.listeners_per_item for pk in study.test_items.values_list("id", flat=True)

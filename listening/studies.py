@@ -69,7 +69,7 @@ def create_study(project: Project, title: str, recordings: Iterable[Recording], 
 def update_study(
     study: Study, by: User | None = None, recordings: Iterable[Recording] | None = None, **settings: Any
 ) -> Study:
-    _lock(study)
+    study.lock()
     changed = [name for name, value in settings.items() if getattr(study, name) != value]
     if study.state != Study.State.DRAFT:
         frozen = [name for name in changed if name in FROZEN_SETTINGS]
@@ -95,7 +95,7 @@ def update_study(
 @transaction.atomic
 def open_study(study: Study, by: User | None = None) -> None:
     """Let participants in. The first time, this freezes the words and the audio."""
-    _lock(study)
+    study.lock()
     if study.is_imported:
         raise InputError("Imported votes have no audio, so their study cannot be opened.")
     if study.state == Study.State.OPEN:
@@ -113,7 +113,7 @@ def open_study(study: Study, by: User | None = None) -> None:
 @transaction.atomic
 def close_study(study: Study, by: User | None = None, *, let_finish: bool = True) -> None:
     """Let nobody else in. Unless `let_finish`, those who have started are stopped too."""
-    _lock(study)
+    study.lock()
     if study.state == Study.State.DRAFT or study.is_imported:
         raise InputError("Only a study that has been open can be closed.")
     study.state, study.finish_after_close = Study.State.CLOSED, let_finish
@@ -129,7 +129,7 @@ def can_return_to_draft(study: Study) -> bool:
 
 @transaction.atomic
 def return_to_draft(study: Study, by: User | None = None) -> None:
-    _lock(study)
+    study.lock()
     if not can_return_to_draft(study):
         raise InputError("Somebody has taken part already. Make a copy of the study and change that.")
     study.items.update(clip="")
@@ -160,10 +160,6 @@ def erase_study(study: Study, by: User, *, answer_count: int) -> None:
 
 def _is_owner(user: User, project: Project) -> bool:
     return project.memberships.filter(user=user, role=Role.OWNER).exists()
-
-
-def _lock(study: Study) -> None:
-    study.refresh_from_db(from_queryset=Study.objects.select_for_update())
 
 
 def _check_item_count(study: Study) -> None:

@@ -3,21 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 
-from listening import clips, examples, headphones, recruitment
+from listening import headphones, recruitment
 from listening.admission import keyed_hash
 from listening.items import current_items
 from listening.models import Item, Participant, Study, make_key
 from listening.presentation import describe_examples, estimate_length, find_direction
 from listening.questionnaire import QuestionnaireForm
 from listening.texts import fill_text
-from workspace.downloads import audio_bytes
 
-Step, Status = Participant.Step, Participant.Status
+Step = Participant.Step
 
 SCRIPT_TEXTS = (
     *("play", "play_again", "pause", "listen_first", "plays_needed", "plays_left", "loading", "audio_failed"),
@@ -28,10 +27,6 @@ SCRIPT_TEXTS = (
 
 def consent_version(study: Study) -> str:
     return keyed_hash(study, "consent", study.texts["consent_text"])
-
-
-def _select_items(study: Study, role: str) -> list[Item]:
-    return current_items(study, study.items.filter(role=role))
 
 
 @dataclass
@@ -92,7 +87,7 @@ class Page:
         return self.render(step)
 
     def add_examples(self) -> None:
-        own = _select_items(self.study, Item.Role.EXAMPLE)
+        own = current_items(self.study, self.study.items.filter(role=Item.Role.EXAMPLE))
         self.script_data["examples"] = described = describe_examples(self.study, own)
         self.script_data |= {"minPlays": self.study.min_plays, "maxPlays": self.study.max_plays}
         titles = (fill_text(self.study.texts["example"], number=n + 1) for n in range(len(described)))
@@ -113,27 +108,3 @@ class Page:
             completion_code=recruitment.completion_code(self.study, self.participant),
             return_url=recruitment.return_url(self.study, self.participant),
         )
-
-
-def sound_response(request: HttpRequest, study: Study, seed: int, name: str) -> HttpResponseBase:
-    """A sound of the steps before the trials, by the name that the page gave it."""
-    kind, *digits = name.split("-")
-    if not all(part.isdecimal() and len(part) < 19 for part in digits):
-        raise Http404
-    checks_headphones = study.headphone_check != Study.Headphones.NONE
-    match kind, [int(part) for part in digits]:
-        case "volume", []:
-            items = _select_items(study, Item.Role.PRACTICE) or _select_items(study, Item.Role.TEST)
-        case "example", [item_id]:
-            items = [item for item in _select_items(study, Item.Role.EXAMPLE) if item.pk == item_id]
-        case "synthetic", [number] if number < len(examples.EXAMPLES):
-            clip = clips.encode_clip(study, examples.synthesise(examples.EXAMPLES[number]), examples.RATE_HZ)
-            return audio_bytes(request, clip, clips.content_type(study))
-        case "headphones", [attempt, trial] if checks_headphones:
-            stimulus = headphones.make_stimulus(study.headphone_check, seed, attempt, trial)
-            return audio_bytes(request, stimulus, "audio/wav")
-        case _:
-            items = []
-    if not items:
-        raise Http404
-    return clips.clip_response(request, study, items[0])

@@ -13,7 +13,8 @@ from listening.models import Item, Participant, Study, Trial
 from listening.plans import draw_trials
 from listening.presentation import BATCH_TRIALS, describe_trials
 from listening.steps import list_steps, next_step
-from listening.views.pages import Page, sound_response
+from listening.views.pages import Page
+from listening.views.sounds import sound_response
 from listening.views.trials import read_position
 from workspace.access import project_view
 from workspace.errors import InputError

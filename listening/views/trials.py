@@ -4,19 +4,19 @@ import json
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from listening.answers import AnswerRefusedError, Submission, save_answer
-from listening.clips import clip_response
-from listening.models import Participant, Trial
+from listening.clips import content_type
+from listening.hearing import Hearing, find_clip, find_hearing, note_fetch
+from listening.models import Participant
 from listening.presentation import BATCH_TRIALS, describe_trials
 from listening.views import visitors
-from listening.views.pages import sound_response
+from listening.views.sounds import sound_response
 from workspace.access import public_view
+from workspace.downloads import stored_audio
 
 
 def _read_json(request: HttpRequest) -> Any:
@@ -31,10 +31,10 @@ def read_position(request: HttpRequest) -> int:
     return int(given) if given.isdecimal() and len(given) < 9 else 0
 
 
-def _refuse(participant: Participant | None, *, needs_trials: bool = True) -> HttpResponse | None:
+def _refuse(participant: Participant | Hearing | None, *, needs_trials: bool = True) -> HttpResponse | None:
     if participant is None:
         return JsonResponse({"detail": "This browser is not taking part in the study."}, status=403)
-    if participant.status != Participant.Status.ACTIVE or not participant.study.lets_continue:
+    if not participant.may_continue:
         return JsonResponse({"detail": "The test is over."}, status=410)
     if needs_trials and participant.step != Participant.Step.TRIALS:
         return JsonResponse({"detail": "The steps before the trials are not complete."}, status=403)
@@ -83,14 +83,14 @@ def trials(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def trial_audio(request: HttpRequest, slug: str, trial_id: int) -> HttpResponseBase:
     """Each trial has its own address, so that the server knows when its audio was first asked for."""
-    participant = visitors.find_participant(slug, visitors.read_key(request))
-    if refusal := _refuse(participant):
+    hearing = find_hearing(slug, visitors.read_key(request), trial_id)
+    if refusal := _refuse(hearing):
         return refusal
-    assert participant
-    trial = get_object_or_404(participant.trials.select_related("item"), pk=trial_id)
-    if trial.audio_fetched_at is None and request.method == "GET":
-        Trial.objects.filter(pk=trial.pk, audio_fetched_at=None).update(audio_fetched_at=timezone.now())
-    return clip_response(request, participant.study, trial.item)
+    if hearing is None or hearing.trial_id is None:
+        raise Http404
+    if request.method == "GET":
+        note_fetch(hearing)
+    return stored_audio(request, find_clip(hearing), content_type(hearing.is_lossless))
 
 
 @public_view

@@ -28,6 +28,8 @@ def read_key(request: HttpRequest) -> str:
 
 
 def find_participant(slug: str, key: str) -> Participant | None:
+    if not key:
+        return None
     participants = Participant.objects.select_related("study").defer("consent_text")
     return participants.filter(key=key, study__slug=slug, source=Participant.Source.WEB).first()
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from listening import examples, loudness
+from listening import clips, examples, loudness
 from listening.studies import create_study, open_study
 from tests.listening.factories import make_recording, make_study, visitor
 
@@ -46,11 +46,11 @@ def test_listeners_hear_recordings_at_one_loudness(project, options, difference_
     study = create_study(project, "Levels", recordings, practice_trials=0, **options)
     open_study(study)
     listener = visitor(study).start()
-    clips = [soundfile.read(io.BytesIO(listener.hear(trial))) for trial in listener.page["trials"]]
-    assert np.ptp([20 * np.log10(samples.std()) for samples, _ in clips]) == pytest.approx(
+    heard = [soundfile.read(io.BytesIO(listener.hear(trial))) for trial in listener.page["trials"]]
+    assert np.ptp([20 * np.log10(samples.std()) for samples, _ in heard]) == pytest.approx(
         difference_db, abs=0.3
     )
-    assert [len(samples) / rate_hz for samples, rate_hz in clips] == pytest.approx([1, 1], abs=0.01)
+    assert [len(samples) / rate_hz for samples, rate_hz in heard] == pytest.approx([1, 1], abs=0.01)
 
 
 def test_audio_is_ranged_and_private(project, client):
@@ -66,6 +66,27 @@ def test_audio_is_ranged_and_private(project, client):
     assert client.get(reverse("listening:sound", args=[study.slug]), {"name": "volume"}).status_code == 403
     for name in (f"example-{study.items.first().pk}", "synthetic-9", "headphones-0-0", "volume-x", ""):
         assert listener.get(f"sound/?name={name}").status_code == 404
+
+
+def test_a_trials_audio_costs_one_read_and_one_update(project, run_jobs, django_assert_num_queries):
+    listener = visitor(make_study(project)).start()
+    run_jobs()
+    trial = listener.page["trials"][0]
+    for query_count in (2, 1):
+        with django_assert_num_queries(query_count):
+            listener.hear(trial)
+    assert listener.get(f"audio/{10**30}/").status_code == 404
+
+
+def test_a_synthetic_example_is_made_once_for_each_kind_of_audio(project, monkeypatch):
+    made, synthesise = [], examples.synthesise
+    monkeypatch.setattr(examples, "synthesise", lambda example: made.append(example) or synthesise(example))
+    clips.synthetic_clip.cache_clear()
+    formats = []
+    for lossless in (False, False, True):
+        listener = visitor(make_study(project, lossless_audio=lossless)).start(until="tutorial")
+        formats.append(soundfile.info(io.BytesIO(listener.hear({"audio": "sound/?name=synthetic-0"}))).format)
+    assert (formats, len(made)) == (["MP3", "MP3", "FLAC"], 2)
 
 
 def test_opening_prepares_every_clip(project, run_jobs):
