@@ -17,6 +17,7 @@ from corpus.models import Recording
 from segmentation import exports, serializers, store, tasks
 from segmentation.choosing import change_segmenter, count_progress, delete_trained_model
 from segmentation.corrections import correct_segments, import_textgrid, undo_correction
+from segmentation.downloads import download_table, download_textgrids
 from segmentation.models import TrainedModel
 from segmentation.views.recording import read_upload
 from workspace.access import signed_in_user
@@ -88,10 +89,7 @@ class SegmentsTable(ProjectAPI):
 
     @_describe_download("text/csv", "VC")
     def get(self, request: Request, **ids: int) -> HttpResponseBase:
-        return attachment(
-            exports.export_segments_csv(self.project, request.query_params.get("sonorants", "V")),
-            "segments.csv",
-        )
+        return download_table(request, self.project)
 
 
 class SegmentsTextGrids(ProjectAPI):
@@ -99,10 +97,7 @@ class SegmentsTextGrids(ProjectAPI):
 
     @_describe_download("application/zip", "VCN")
     def get(self, request: Request, **ids: int) -> HttpResponseBase:
-        return attachment(
-            exports.export_textgrids(self.project, request.query_params.get("sonorants", "V")),
-            "textgrids.zip",
-        )
+        return download_textgrids(request, self.project, "textgrids.zip")
 
 
 class SegmenterChoice(ProjectAPI):

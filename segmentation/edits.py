@@ -62,6 +62,8 @@ def apply_corrections(found: Sequence[Interval], corrected: Sequence[Interval]) 
     Where they cut one of its segments down to a sliver, the sliver joins its neighbour, since
     neither the researcher nor the recogniser meant it.
     """
+    if not corrected:
+        return merge_neighbours(found)
     painted = paint(found, corrected)
     meant = {*found, *corrected}
     for index, (start_s, end_s, label) in enumerate(painted):

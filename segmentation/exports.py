@@ -1,35 +1,28 @@
-"""Segments as the recording page, the API and the downloads give them."""
+"""One recording's segments, as its page, the API and its TextGrid give them."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import IO, Any
+from typing import Any
 
 from corpus.formats.textgrid import write_textgrid
 from corpus.formats.tiers import Tier
 from corpus.models import Recording
 from segmentation import store
 from segmentation.corrections import (
-    as_intervals,
     correct_intervals,
     corrections_of,
     load_corrected_stretches,
     require_segmentation,
 )
-from segmentation.edits import combine_corrections
-from segmentation.models import Correction, Segmentation
 from segmentation.phone_labels import read_phones
 from segmentation.phones import Interval, merge_neighbours
 from segmentation.round_trip import COARSE_TIER, FINE_TIER
-from segmentation.table import write_segments_csv
 from workspace.errors import InputError
-from workspace.models import Project
-from workspace.zips import write_zip
 
 # A word's confidence is the chance that it is placed about right.
 DOUBTFUL_WORD_BELOW = 0.5
 
 
-def _check_sonorants(sonorants: str, allowed: str) -> None:
+def check_sonorants(sonorants: str, allowed: str) -> None:
     if sonorants not in list(allowed):
         raise InputError(f"Sonorants count as one of {', '.join(allowed)}.")
 
@@ -70,7 +63,7 @@ def describe_tiers(recording: Recording) -> dict[str, Any]:
     }
 
 
-def _write_textgrid(
+def write_segments_textgrid(
     recording: Recording, segments: Sequence[Interval], times: store.WordTimes | None, sonorants: Any
 ) -> bytes:
     name = FINE_TIER if sonorants == "N" else COARSE_TIER
@@ -85,45 +78,8 @@ def _write_textgrid(
 
 def export_textgrid(recording: Recording, sonorants: str) -> bytes:
     """With `sonorants` N they stay apart, which is the form to correct in Praat."""
-    _check_sonorants(sonorants, "VCN")
+    check_sonorants(sonorants, "VCN")
     segments = correct_intervals(require_segmentation(recording), load_corrected_stretches(recording))
-    return _write_textgrid(
+    return write_segments_textgrid(
         recording, segments, store.load_word_times([recording]).get(recording.pk), sonorants
     )
-
-
-def _require_finished(project: Project) -> None:
-    if pending := store.count_pending(project):
-        raise InputError(f"{pending} recordings are still being segmented. Download when they are done.")
-    if not store.current_segmentations(project).exists():
-        raise InputError("No recording has been segmented yet.")
-
-
-def export_textgrids(project: Project, sonorants: str) -> IO[bytes]:
-    """A zip with a TextGrid for each segmented recording, in the folders of the upload."""
-    _check_sonorants(sonorants, "VCN")
-    _require_finished(project)
-    corrections = defaultdict(list)
-    for correction in Correction.objects.filter(recording__project=project):
-        corrections[correction.recording_id, correction.audio_sha256].append(
-            as_intervals(correction.stretches)
-        )
-    rows = store.current_segmentations(project).select_related("recording__wordtiming")
-
-    def write(row: Segmentation) -> tuple[str, bytes]:
-        recording = row.recording
-        corrected = combine_corrections(corrections[recording.pk, recording.audio_sha256])
-        times = store.choose_word_times(recording, getattr(recording, "wordtiming", None))
-        return f"{recording.name}.TextGrid", _write_textgrid(
-            recording, correct_intervals(row, corrected), times, sonorants
-        )
-
-    return write_zip(
-        map(write, rows.defer("measured_v", "measured_c").order_by("recording__name").iterator(100))
-    )
-
-
-def export_segments_csv(project: Project, sonorants: Any) -> bytes:
-    _check_sonorants(sonorants, "VC")
-    _require_finished(project)
-    return write_segments_csv(store.load_segmented_recordings(project, sonorants))

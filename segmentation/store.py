@@ -28,6 +28,7 @@ _SEGMENT = np.dtype(
 )
 _LABELS = [f"recording__{column}" for column in ("name", *LABEL_COLUMNS[1:])]
 _BATCH = 500
+_ROWS_IN_MEMORY = 50
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def load_segmented_recordings(
     columns = ("measured_v", "measured_c", "text_syllables", *_LABELS)
     for as_v, as_c, text_syllables, name, speaker, language, style, text_id in rows.values_list(
         *columns
-    ).iterator(_BATCH):
+    ).iterator(_ROWS_IN_MEMORY):
         yield SegmentedRecording(
             name=name,
             segments=unpack_segments(as_v if sonorants == "V" else as_c),

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corpus.formats.tiers import write_time
 from segmentation.segments import PROPERTIES, Segments
 from workspace.spreadsheets import write_csv
 
@@ -48,40 +50,50 @@ class SegmentedRecording:
     text_syllables: int | None = None
 
 
+def stream_segments_csv(recordings: Iterable[SegmentedRecording]) -> Iterator[bytes]:
+    """The table of segments, one row each: its header, and then one piece for each recording."""
+    yield write_csv(COLUMNS + EXTRA_COLUMNS, ())
+    yield from map(_write_rows, recordings)
+
+
 def write_segments_csv(recordings: Iterable[SegmentedRecording]) -> bytes:
-    """The table of segments, one row each. `recordings` is read once, so it may be a generator."""
-    return write_csv(COLUMNS + EXTRA_COLUMNS, (row for recording in recordings for row in _rows(recording)))
+    return b"".join(stream_segments_csv(recordings))
 
 
-def _rows(recording: SegmentedRecording) -> Iterator[list[object]]:
+def _write_rows(recording: SegmentedRecording) -> bytes:
+    """Only the labels can need quoting, so they alone go through `write_csv`, and only once."""
     segments = recording.segments
     labels = (recording.name, recording.speaker, recording.language, recording.style, recording.text_id)
-    for start_s, end_s, label, properties, onsets in zip(
-        segments.start_s.round(TIME_DECIMALS).tolist(),
-        segments.end_s.round(TIME_DECIMALS).tolist(),
-        segments.classes.tolist(),
-        segments.properties.round(_PROPERTY_DECIMALS).tolist(),
-        _onsets_by_row(segments, recording.with_sonorants_as_c),
-        strict=True,
-    ):
-        yield [
-            *labels,
-            start_s,
-            end_s,
-            label,
-            *properties,
-            recording.sonorants,
-            onsets,
-            recording.text_syllables,
-        ]
+    before = write_csv(labels, ()).decode("utf-8-sig").removesuffix("\r\n")
+    syllables = "" if recording.text_syllables is None else recording.text_syllables
+    start_s = segments.start_s.round(TIME_DECIMALS)
+    rows = [
+        f"{before},{start},{end},{label},{properties},{recording.sonorants},{onsets},{syllables}\r\n"
+        for start, end, label, properties, onsets in zip(
+            map(write_time, start_s.tolist()),
+            map(write_time, segments.end_s.round(TIME_DECIMALS).tolist()),
+            segments.classes.tolist(),
+            _write_properties(segments.properties),
+            _onsets_by_row(start_s, recording.with_sonorants_as_c),
+            strict=True,
+        )
+    ]
+    return "".join(rows).encode()
 
 
-def _onsets_by_row(segments: Segments, other: Segments | Intervals | None) -> list[str]:
+def _write_properties(properties: NDArray[np.float64]) -> list[str]:
+    """Each row's cells, with NaN left empty. Up to 14 digits, this gives what `repr` gives, but sooner."""
+    row = ",".join(["{:.14}"] * len(PROPERTIES)) + "\n"
+    values = properties.round(_PROPERTY_DECIMALS).ravel().tolist()
+    return (row * len(properties)).format(*values).replace("nan", "").splitlines()
+
+
+def _onsets_by_row(start_s: NDArray[np.float64], other: Segments | Intervals | None) -> list[str]:
     """For each segment, the intervals of the other cut that begin in it, as in "C@1.2 V@1.27"."""
-    cells: list[list[str]] = [[] for _ in segments.start_s]
-    if other is not None and cells:
-        onsets_s = other.start_s.round(TIME_DECIMALS)
-        rows = np.searchsorted(segments.start_s.round(TIME_DECIMALS), onsets_s, side="right") - 1
-        for row, label, onset_s in zip(rows.tolist(), other.classes.tolist(), onsets_s.tolist(), strict=True):
-            cells[max(row, 0)].append(f"{label}@{onset_s}")
-    return [" ".join(cell) for cell in cells]
+    if other is None or not len(start_s):
+        return [""] * len(start_s)
+    onsets_s = other.start_s.round(TIME_DECIMALS)
+    times = map(write_time, onsets_s.tolist())
+    onsets = [f"{label}@{time}" for label, time in zip(other.classes.tolist(), times, strict=True)]
+    cuts = [0, *onsets_s.searchsorted(start_s[1:]).tolist(), len(onsets)]
+    return [" ".join(onsets[first:last]) for first, last in pairwise(cuts)]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, Literal
 
 from corpus.formats.text import decode_text
 from corpus.formats.textgrid_binary import BINARY_SIGNATURE, parse_binary_textgrid
-from corpus.formats.tiers import ROUNDING_S, Annotation, Tier, build_tier, overlap_warnings
+from corpus.formats.tiers import ROUNDING_S, Annotation, Tier, build_tier, overlap_warnings, write_time
 from workspace.errors import InputError
 
 # As in Praat, only strings and free-standing numbers count. All else, such as `xmin =` or `[3]`, is comment.
@@ -154,37 +156,64 @@ def write_textgrid(tiers: Sequence[Tier], duration_s: float) -> bytes:
     Praat drops items that overlap or have no length, so those go to further tiers of the same name.
     """
     lanes = [lane for tier in tiers for lane in _lanes(tier)] or [Tier("", "interval", [])]
-    times = [float(time) for lane in lanes for item in lane.items for time in item[:-1]]
-    start_s, end_s = min([0.0, *times]), max([float(duration_s), ROUNDING_S, *times])
+    times = [time for lane in lanes if lane.items for time in (lane.items[0][0], lane.items[-1][-2])]
+    start_s, end_s = float(min([0.0, *times])), float(max([duration_s, ROUNDING_S, *times]))
     span = [f"xmin = {start_s!r}", f"xmax = {end_s!r}"]
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *span, "tiers? <exists>"]
     lines += [f"size = {len(lanes)}", "item []:"]
     for number, lane in enumerate(lanes, 1):
         if lane.kind == "interval":
-            praat_class, keys, items = (
-                "IntervalTier",
-                ("xmin", "xmax", "text"),
-                [*_filled(lane, start_s, end_s)],
-            )
+            praat_class, items = "IntervalTier", _write_intervals(lane, start_s, end_s)
         else:
-            praat_class, keys, items = "TextTier", ("number", "mark"), lane.items  # type: ignore[assignment]
+            praat_class, items = "TextTier", _write_points(lane)
         head = [f'class = "{praat_class}"', f"name = {_quoted(lane.name)}", *span]
         lines += [f"    item [{number}]:", *(f"        {line}" for line in head)]
-        lines.append(f"        {lane.kind}s: size = {len(items)}")
-        for index, (*item_times, label) in enumerate(items, 1):
-            values = [*(repr(float(time)) for time in item_times), _quoted(label)]
-            lines.append(f"        {lane.kind}s [{index}]:")
-            lines += [f"            {key} = {value}" for key, value in zip(keys, values, strict=True)]
+        lines += [f"        {lane.kind}s: size = {len(items)}", *items]
     return ("\n".join(lines) + "\n").encode()
 
 
+def _write_intervals(tier: Tier, start_s: float, end_s: float) -> list[str]:
+    written, start = [], write_time(start_s)
+    for number, (reached_s, label) in enumerate(_filled(tier, start_s, end_s), 1):
+        end = write_time(reached_s)
+        written.append(
+            f"        intervals [{number}]:\n"
+            f"            xmin = {start}\n"
+            f"            xmax = {end}\n"
+            f"            text = {_quoted(label)}"
+        )
+        start = end
+    return written
+
+
+def _write_points(tier: Tier) -> list[str]:
+    return [
+        f"        points [{number}]:\n"
+        f"            number = {write_time(time_s)}\n"
+        f"            mark = {_quoted(label)}"
+        for number, (time_s, label) in enumerate(tier.items, 1)
+    ]
+
+
+@lru_cache(maxsize=2**10)
 def _quoted(label: str) -> str:
     return '"' + str(label).replace('"', '""') + '"'
 
 
+def _are_consecutive(intervals: list[Any]) -> bool:
+    reached_s = float("-inf")
+    for start_s, end_s, _ in intervals:
+        if start_s < reached_s or end_s - start_s <= 2 * ROUNDING_S:
+            return False
+        reached_s = end_s
+    return True
+
+
 def _lanes(tier: Tier) -> list[Tier]:
+    if tier.kind == "interval" and _are_consecutive(tier.items):
+        return [tier]
     lanes = [Tier(tier.name, tier.kind, [])]
-    for item in sorted(tier.items, key=lambda item: item[0]):
+    for item in sorted(tier.items, key=itemgetter(0)):
         is_point = item[-2] - item[0] <= 2 * ROUNDING_S
         kind: Literal["interval", "point"] = "point" if is_point else "interval"
         for lane in lanes:
@@ -197,13 +226,13 @@ def _lanes(tier: Tier) -> list[Tier]:
     return lanes
 
 
-def _filled(tier: Tier, start_s: float, end_s: float) -> Iterator[tuple]:
+def _filled(tier: Tier, start_s: float, end_s: float) -> Iterator[tuple[float, str]]:
+    """The end and label of each interval, with blank ones in the gaps."""
     reached_s = start_s
     for item_start_s, item_end_s, label in tier.items:
         if item_start_s > reached_s + 1e-9:
-            yield reached_s, item_start_s, ""
-            reached_s = item_start_s
-        reached_before_s, reached_s = reached_s, end_s if item_end_s > end_s - 1e-9 else item_end_s
-        yield reached_before_s, reached_s, label
+            yield item_start_s, ""
+        reached_s = end_s if item_end_s > end_s - 1e-9 else item_end_s
+        yield reached_s, label
     if reached_s < end_s:
-        yield reached_s, end_s, ""
+        yield end_s, ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -64,6 +65,12 @@ class Annotation:
     tiers: list[Tier]
     warnings: list[str] = field(default_factory=list)
     span_s: tuple[float, float] | None = None
+
+
+@lru_cache(maxsize=2**14)
+def write_time(time_s: float) -> str:
+    """A time as text that reads back exactly. Those on a 10 ms grid recur in every recording."""
+    return repr(float(time_s))
 
 
 def build_tier(name: str, kind: Literal["interval", "point"], items: Iterable[tuple], file_name: str) -> Tier:

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from segmentation import store, tasks
 from segmentation.choosing import change_segmenter, count_progress, count_queue, delete_trained_model
-from segmentation.exports import export_segments_csv, export_textgrids
+from segmentation.downloads import download_table, download_textgrids
 from segmentation.figures import draw_figure_1
 from segmentation.forms import AlphabetForm, TrainingForm
 from segmentation.models import Correction, Segmenter
@@ -203,7 +203,6 @@ def phones(request: HttpRequest, project: Project) -> HttpResponseBase:
 @project_view()
 @require_GET
 def download(request: HttpRequest, project: Project) -> HttpResponseBase:
-    sonorants = request.GET.get("sonorants", "V")
     if request.GET.get("file") == "textgrids":
-        return attachment(export_textgrids(project, sonorants), download_name(project.name, "-textgrids.zip"))
-    return attachment(export_segments_csv(project, sonorants), "segments.csv")
+        return download_textgrids(request, project, download_name(project.name, "-textgrids.zip"))
+    return download_table(request, project)

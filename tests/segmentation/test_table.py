@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmentation.segments import Segments
+from segmentation.segments import PROPERTIES, Segments
 from segmentation.table import COLUMNS, Intervals, SegmentedRecording, write_segments_csv
 from segmentation.table_reader import read_segments_csv
 from workspace.errors import InputError
+from workspace.spreadsheets import write_csv
 
 HEADER = ",".join(COLUMNS)
 
@@ -50,6 +51,15 @@ def test_a_table_reads_back_as_it_was_written(label):
     assert list(map(as_plain, read_segments_csv(write_segments_csv(recordings), "a.csv"))) == list(
         map(as_plain, recordings)
     )
+
+
+@given(st.lists(st.floats(-1e4, 1e4) | st.just(np.nan), min_size=20, max_size=20))
+def test_numbers_are_written_as_in_every_other_table(values):
+    properties = np.reshape(values, (4, 5))
+    recording = replace(RECORDING, segments=replace(RECORDING.segments, properties=properties))
+    _, *rows = csv.reader(write_segments_csv([recording]).decode().splitlines())
+    _, *expected = csv.reader(write_csv(PROPERTIES, properties.round(9).tolist()).decode().splitlines())
+    assert [row[8:13] for row in rows] == expected
 
 
 def test_a_spreadsheets_semicolons_decimal_commas_and_sorting_change_nothing():

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 from functools import partial
 
@@ -55,10 +56,20 @@ def test_pages_make_no_more_queries_for_more_recordings(
 
 
 def test_the_table_has_each_segment_with_its_properties(pages, labelled, owner_client):
-    table = owner_client.get(pages + "download/?sonorants=C").content.decode("utf-8-sig")
+    table = owner_client.get(pages + "download/?sonorants=C").getvalue().decode("utf-8-sig")
     rows = list(csv.DictReader(io.StringIO(table)))
     assert "".join(row["class"] for row in rows) == "SCVCVCVCVS"
     assert float(rows[1]["log_dur"]) == pytest.approx(np.log(0.125))
+
+
+def test_downloads_are_sent_a_recording_at_a_time(pages, add_recordings, owner_client):
+    add_recordings("one", "two")
+    header, *pieces = owner_client.get(pages + "download/").streaming_content
+    assert [piece[:4] for piece in pieces] == [b"one,", b"two,"]
+    packed = owner_client.get(pages + "download/", headers={"Accept-Encoding": "gzip"})
+    assert gzip.decompress(packed.getvalue()) == b"".join([header, *pieces])
+    first = next(iter(owner_client.get(pages + "download/?file=textgrids").streaming_content))
+    assert b"one.TextGrid" in first and b"two.TextGrid" not in first
 
 
 def test_checks_judge_the_recogniser_against_phones_or_letters(

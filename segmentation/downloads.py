@@ -1,0 +1,106 @@
+"""A whole project's segments as one file, sent while it is written: the largest have hundreds of megabytes."""
+
+import io
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import cast
+
+from django.http import HttpRequest, StreamingHttpResponse
+from django.middleware.gzip import re_accepts_gzip
+from django.utils.http import content_disposition_header
+
+from segmentation import store
+from segmentation.corrections import as_intervals, correct_intervals
+from segmentation.edits import combine_corrections
+from segmentation.exports import check_sonorants, write_segments_textgrid
+from segmentation.models import Correction
+from segmentation.segments import Sonorants
+from segmentation.table import stream_segments_csv
+from workspace.errors import InputError
+from workspace.models import Project
+
+_TEXTGRID_COLUMNS = (
+    *("recognised", "labelled"),
+    *(f"recording__{column}" for column in ("name", "audio_sha256", "duration_s", "language", "text")),
+    *(f"recording__{column}" for column in ("words", "word_times", "tiers", "tier_roles")),
+    *(f"recording__wordtiming__{column}" for column in ("fingerprint", "words", "fits", "reason")),
+)
+
+
+def download_table(request: HttpRequest, project: Project) -> StreamingHttpResponse:
+    sonorants = cast(Sonorants, _check_request(request, project, "VC"))
+    pieces = stream_segments_csv(store.load_segmented_recordings(project, sonorants))
+    if not re_accepts_gzip.search(request.headers.get("Accept-Encoding", "")):
+        return _send(pieces, "segments.csv", "text/csv")
+    response = _send(_gzip(pieces), "segments.csv", "text/csv")
+    response["Content-Encoding"], response["Vary"] = "gzip", "Accept-Encoding"
+    return response
+
+
+def download_textgrids(request: HttpRequest, project: Project, filename: str) -> StreamingHttpResponse:
+    """A zip with a TextGrid for each segmented recording, in the folders of the upload."""
+    sonorants = _check_request(request, project, "VCN")
+    return _send(_zip(_write_textgrids(project, sonorants)), filename, "application/zip")
+
+
+def _check_request(request: HttpRequest, project: Project, allowed_sonorants: str) -> str:
+    """Returns what sonorants count as. Once the first byte has left, it is too late to refuse."""
+    check_sonorants(sonorants := request.GET.get("sonorants", "V"), allowed_sonorants)
+    if pending := store.count_pending(project):
+        raise InputError(f"{pending} recordings are still being segmented. Download when they are done.")
+    if not store.current_segmentations(project).exists():
+        raise InputError("No recording has been segmented yet.")
+    return sonorants
+
+
+def _write_textgrids(project: Project, sonorants: str) -> Iterator[tuple[str, bytes]]:
+    corrections = defaultdict(list)
+    for correction in Correction.objects.filter(recording__project=project):
+        corrections[correction.recording_id, correction.audio_sha256].append(
+            as_intervals(correction.stretches)
+        )
+    rows = store.current_segmentations(project).select_related("recording__wordtiming")
+    for row in rows.only(*_TEXTGRID_COLUMNS).order_by("recording__name").iterator(50):
+        recording = row.recording
+        corrected = combine_corrections(corrections.get((recording.pk, recording.audio_sha256), ()))
+        times = store.choose_word_times(recording, getattr(recording, "wordtiming", None))
+        textgrid = write_segments_textgrid(recording, correct_intervals(row, corrected), times, sonorants)
+        yield f"{recording.name}.TextGrid", textgrid
+
+
+def _send(pieces: Iterator[bytes], filename: str, content_type: str) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, filename)}
+    return StreamingHttpResponse(pieces, content_type, headers=headers)
+
+
+def _gzip(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """At the quickest level. At the middleware's, compressing takes longer than writing the table."""
+    compressor = zlib.compressobj(1, wbits=16 + zlib.MAX_WBITS)
+    yield from filter(None, map(compressor.compress, pieces))
+    yield compressor.flush()
+
+
+class _Pipe(io.RawIOBase):
+    """Holds what is written until it is taken. It cannot seek, so `zipfile` never goes back to a header."""
+
+    def __init__(self) -> None:
+        self._written: list[bytes] = []
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self._written.append(data)
+        return len(data)
+
+    def take(self) -> bytes:
+        written, self._written = self._written, []
+        return b"".join(written)
+
+
+def _zip(members: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in members:
+            archive.writestr(name, content)
+            yield pipe.take()
+    yield pipe.take()
