@@ -58,7 +58,7 @@ def find_returning(study: Study, arrival: Arrival, in_browser: Participant | Non
     if in_browser and in_browser.status == Status.REFUSED and not study.shared_computers:
         return in_browser
     known = study.participants.filter(platform_hash=platform_hash).first() if platform_hash else None
-    if known is None or known.status in (Status.REFUSED, Status.WITHDRAWN):
+    if known is None or (known.status in (Status.REFUSED, Status.WITHDRAWN) and not known.can_be_paid):
         return known  # Such a row holds nothing that a stranger could see or spoil.
     if not proves_identity(study, arrival, known):
         raise TurnedAwayError("already_started")

@@ -111,7 +111,7 @@ class ParticipantList(StudyAPI, generics.ListAPIView):
 
 
 class ParticipantDetail(StudyAPI, generics.RetrieveDestroyAPIView):
-    """One participant. Deleting withdraws them, which erases their answers for good."""
+    """One participant. Deleting withdraws them, which erases their answers and their ID for good."""
 
     serializer_class = serializers.ParticipantSerializer
 

@@ -284,6 +284,11 @@ class Participant(models.Model):
     def may_continue(self) -> bool:
         return self.status == self.Status.ACTIVE and self.study.lets_continue
 
+    @property
+    def can_be_paid(self) -> bool:
+        """They consented, and there is an ID or a name to pay them by."""
+        return bool(self.platform_id and self.consent_at)
+
     def count_answered(self) -> int:
         """Trials are answered in order, so this is also the position of the next one."""
         return self.answers.count()

@@ -53,12 +53,15 @@ def link_query(study: Study) -> str:
     return queries.get(study.recruitment, "")
 
 
+def _has_finished(participant: Participant) -> bool:
+    """Also someone who then withdrew, but asked to be paid."""
+    return participant.status == Participant.Status.FINISHED or participant.finished_at is not None
+
+
 def completion_code(study: Study, participant: Participant) -> str:
-    codes: dict[str, str] = {
-        Participant.Status.FINISHED: study.completion_code,
-        Participant.Status.SCREENED_OUT: study.screened_out_code,
-    }
-    return codes.get(participant.status, "")
+    if _has_finished(participant):
+        return study.completion_code
+    return study.screened_out_code if participant.status == Participant.Status.SCREENED_OUT else ""
 
 
 def return_url(study: Study, participant: Participant) -> str:
@@ -66,7 +69,7 @@ def return_url(study: Study, participant: Participant) -> str:
     code = completion_code(study, participant)
     if study.recruitment == Study.Recruitment.PROLIFIC:
         return fill_text(PROLIFIC_RETURN_URL, code=quote(code, safe="")) if code else ""
-    if participant.status != Participant.Status.FINISHED or not study.return_url:
+    if not _has_finished(participant) or not study.return_url:
         return ""
     if study.recruitment == Study.Recruitment.SONA:
         url = urlsplit(study.return_url)

@@ -82,7 +82,7 @@ def _own_page(request: HttpRequest, study: Study, participant: Participant | Non
         "answered": participant.count_answered(),
         "trialCount": participant.trial_count,
     }
-    if participant.status in (Status.ACTIVE, Status.FINISHED, Status.SCREENED_OUT):
+    if participant.status in (Status.ACTIVE, Status.FINISHED, Status.SCREENED_OUT) or participant.can_be_paid:
         page.context["private_link"] = public_link(request, participant.private_path)
         page.context["own_code"] = fill_text(study.texts["participant_code"], code=participant.code)
     return page
@@ -141,14 +141,15 @@ def _complete_step(page: Page, participant: Participant) -> HttpResponse | None:
 @page_methods
 def withdraw(request: HttpRequest, slug: str) -> HttpResponse:
     participant = visitors.find_participant(slug, visitors.read_key(request))
-    if participant is None or participant.status in (Status.INVITED, Status.REFUSED, Status.WITHDRAWN):
+    if participant is None or participant.status in (Status.INVITED, Status.REFUSED):
         return _go_on(visitors.get_study(slug))
-    if request.method != "POST":
+    if request.method == "POST":
+        # The form names whom it was shown to, in case another tab has since become someone else's.
+        if request.POST.get("participant", participant.code) == participant.code:
+            erase_participant(participant, keep_id="keep_id" in request.POST)
+    elif participant.status != Status.WITHDRAWN:
         text = fill_text(participant.study.texts["withdraw_text"], count=participant.count_answered())
         return Page(request, participant.study, participant).render("withdraw", text=text)
-    # The form names whom it was shown to, in case another tab has since become someone else's.
-    if request.POST.get("participant", participant.code) == participant.code:
-        erase_participant(participant)
     return _go_on(participant.study)
 
 

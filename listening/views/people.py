@@ -91,8 +91,9 @@ def erase(request: HttpRequest, project: Project, study_id: int, participant_id:
         return render(
             request, "listening/erase_participant.html", {"study": study, "participant": participant}
         )
-    erase_participant(participant, signed_in_user(request))
-    messages.success(request, f"{participant.code} is withdrawn, and their answers are erased.")
+    erase_participant(participant, signed_in_user(request), keep_id="keep_id" in request.POST)
+    what = "answers" if participant.can_be_paid else "answers and any ID"
+    messages.success(request, f"{participant.code} is withdrawn, and their {what} are erased.")
     return redirect(study)
 
 
