@@ -141,7 +141,7 @@ def degrade_spectra(
     if limits_come_first:
         speech *= limits
     if least_noise_db < 60 or rng.random() < 0.85:
-        below_db = rng.triangular(4, 25, least_noise_db)
+        below_db = rng.triangular(4, 19, least_noise_db)
         speech += _draw_background(len(speech), rng) * np.float32(10 ** (-below_db / 20))
     power = speech.real**2 + speech.imag**2
     # A longer or shorter vocal tract, with the pitch moved separately from the upper formants.

@@ -1,5 +1,6 @@
 """Cuts examples into excerpts of running speech or of single words, and changes their tempo."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from segmentation.training.examples import BROAD_OF_LABEL, SILENT, Example
 _PADDING_S = 4.5
 # The movement from one sound to the next takes about as long in slow speech as in fast.
 _TRANSITION_S = 0.015
+_MARGIN_S = (0.08, 0.22)
 
 
 def cut_excerpt(example: Example, start_s: float, end_s: float) -> Example:
@@ -21,6 +23,26 @@ def cut_excerpt(example: Example, start_s: float, end_s: float) -> Example:
     edges_s = np.clip(example.edges_s[first : last + 1] - start_s, 0, end_s - start_s)
     labels, starts_phone = example.labels[first:last], example.starts_phone[first:last]
     return Example(samples, edges_s, labels, starts_phone, example.exact_edges)
+
+
+def string_together(utterances: Sequence[Example]) -> Example:
+    """Short utterances as one, a pause apart, so that a clip of several seconds is not mostly silence."""
+    pieces, starts_s, labels, starts_phone, reached_s = [], [0.0], [SILENT], [True], 0.0
+    least_s, most_s = _MARGIN_S
+    for whole in utterances:
+        spoken = np.flatnonzero(whole.labels != SILENT)
+        first, after = spoken[0], spoken[-1] + 1
+        start_s, end_s = whole.edges_s[first], whole.edges_s[after]
+        before_s, after_s = np.clip([start_s, whole.duration_s - end_s], least_s, most_s)
+        padded = np.pad(whole.samples, round(least_s * RATE_HZ) + 1)
+        low, high = (round((least_s + at_s) * RATE_HZ) for at_s in (start_s - before_s, end_s + after_s))
+        pieces.append(padded[low:high])
+        starts_s += list(whole.edges_s[first : after + 1] - start_s + before_s + reached_s)
+        labels += [*whole.labels[first:after], SILENT]
+        starts_phone += [*whole.starts_phone[first:after], True]
+        reached_s += len(pieces[-1]) / RATE_HZ
+    edges_s = np.array([*starts_s, reached_s])
+    return Example(np.concatenate(pieces), edges_s, np.array(labels), np.array(starts_phone))
 
 
 def cut_running_speech(example: Example, length_s: float, rng: np.random.Generator) -> Example:

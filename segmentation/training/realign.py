@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from segmentation.acoustics.frames import FRAME_S, measure_frames
+from segmentation.acoustics.frames import FRAME_S, Floats, measure_frames
 from segmentation.hmm.classes import PHONE_CLASSES
 from segmentation.hmm.default import NetworkModel
 from segmentation.hmm.mel import mel_power
@@ -18,19 +18,25 @@ _STIFFNESS = 0.04
 _TOO_SHORT = -20.0
 
 
-def realign(example: Example, model: NetworkModel) -> Example:
-    """The same phones in the same order, with each edge moved by at most 80 ms."""
-    (power,), duration_s = measure_frames(example.samples, [mel_power])
+def score_labels(samples: Floats, model: NetworkModel) -> tuple[Floats, Floats, float]:
+    """Log scores of LABELS (frames, labels) and of a phone's onset (frames,), and the duration."""
+    (power,), duration_s = measure_frames(samples, [mel_power])
     log_posteriors, shares, onset_logits = model.listen(power)
     broad = np.log(shares)[:, [list(CLASSES).index(name) for name in BROAD_OF_LABEL[:SKIPPED]]]
     broad[:, : len(PHONE_CLASSES)] = 0.6 * broad[:, : len(PHONE_CLASSES)] + 0.4 * log_posteriors
     # A phone that the network cannot hear at all must not be squeezed out for that.
     scores = np.column_stack([np.maximum(broad, -5), np.full(len(power), -2)])
-    totals = np.vstack([np.zeros(scores.shape[1]), np.cumsum(scores, axis=0)])
-    onset_scores = np.append(-np.logaddexp(0, -onset_logits[:, ONSETS.index("phone")]), 0)
+    return scores, -np.logaddexp(0, -onset_logits[:, ONSETS.index("phone")]), duration_s
 
-    places = np.clip(np.ceil(example.edges_s / FRAME_S).astype(int)[:, None] + _MOVES, 0, len(power))
-    places[0], places[-1] = 0, len(power)
+
+def realign(example: Example, model: NetworkModel) -> Example:
+    """The same phones in the same order, with each edge moved by at most 80 ms."""
+    scores, onset_scores, duration_s = score_labels(example.samples, model)
+    totals = np.vstack([np.zeros(scores.shape[1]), np.cumsum(scores, axis=0)])
+    onset_scores = np.append(onset_scores, 0)
+
+    places = np.clip(np.ceil(example.edges_s / FRAME_S).astype(int)[:, None] + _MOVES, 0, len(scores))
+    places[0], places[-1] = 0, len(scores)
     best, origins = np.zeros(len(_MOVES)), []
     for index, label in enumerate(example.labels):
         starts, ends = places[index, :, None], places[index + 1]

@@ -17,11 +17,17 @@ from segmentation.training.examples import Example
 from segmentation.training.fitting import FRESH_RATE, estimate_log_priors
 from segmentation.training.paper import fit_paper_model
 from segmentation.training.realign import realign
-from segmentation.training.sources import Source, read_sources
+from segmentation.training.sources import (
+    FIRST_TRANSCRIBED_ROUND,
+    Source,
+    label_transcribed,
+    read_sources,
+    read_transcribed,
+)
 from workspace.errors import InputError
 
 # Each round goes on from the last, after that has realigned the edges that no person placed.
-_ROUND_STEPS = (800, 2500, 11_000)
+_ROUND_STEPS = (800, 2500, 11_000, 6000, 25_000)
 _PAPER_RUSSIAN_STEP = 30
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -44,8 +50,7 @@ def _realign_sources(sources: list[Source], model: NetworkModel) -> list[Source]
 
 
 def _train_round(number: int, start: Weights, sources: list[Source]) -> NetworkModel:
-    is_last = number == len(_ROUND_STEPS)
-    examples, chances = _mix([source for source in sources if is_last or not source.is_held_out])
+    examples, chances = _mix([source for source in sources if source.first_round <= number])
     steps = _ROUND_STEPS[number - 1]
 
     def report(fraction: float) -> None:
@@ -60,21 +65,19 @@ def _train_round(number: int, start: Weights, sources: list[Source]) -> NetworkM
 
 @click.command()
 @click.argument("speech", type=_FOLDER)
-@click.option("--festvox-ru", type=_FOLDER, default="/usr/share/festival/voices/russian", show_default=True)
+@click.option("--share", type=_FOLDER, default="/usr/share", help="Where the Debian packages put their data.")
 @click.option(
     "--rounds",
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep each round's network in this folder, and go on from those already there.",
 )
-def main(speech: Path, festvox_ru: Path, rounds: Path | None) -> None:
-    """Train default.npz and paper.npz in place. SPEECH holds de_emodb, en_ljspeech and es_css10.
-
-    All rounds but the last leave out Spanish and two German speakers, so that settings can be chosen on them.
-    """
-    if not shutil.which("flite"):
-        raise click.ClickException("The program flite is missing. Install Debian's package of that name.")
+def main(speech: Path, share: Path, rounds: Path | None) -> None:
+    """Train default.npz and paper.npz in place. SPEECH holds de_emodb, en_ljspeech and es_css10."""
+    for program in ("flite", "espeak-ng"):
+        if not shutil.which(program):
+            raise click.ClickException(f"{program} is missing. Install Debian's package of that name.")
     try:
-        original = sources = read_sources(speech, festvox_ru)
+        original, transcribed = read_sources(speech, share), read_transcribed(share)
     except InputError as error:
         raise click.ClickException(str(error)) from error
     model = NetworkModel(draw_weights(np.random.default_rng(0)))
@@ -84,6 +87,8 @@ def main(speech: Path, festvox_ru: Path, rounds: Path | None) -> None:
             model = NetworkModel(read_arrays(kept.read_bytes()))
             continue
         sources = _realign_sources(original, model) if number > 1 else original
+        if number >= FIRST_TRANSCRIBED_ROUND:
+            sources = sources + label_transcribed(transcribed, model)
         model = _train_round(number, model.arrays, sources)
         if kept:
             kept.parent.mkdir(parents=True, exist_ok=True)
