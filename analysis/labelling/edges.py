@@ -4,7 +4,7 @@ The source "consensus" covers the recordings that listeners judged. "model" adds
 classifier learnt from a tier, and its own labels for the rest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,12 +62,25 @@ def _find_labelled_edges(classifier: Classifier) -> dict[int, list[float]]:
 def perceived_edges(project: Project, source: str) -> dict[int, list[float]]:
     """When each phrase-final word ends, by recording id. A recording that the source does not cover is absent.
 
+    No speech is given twice: of a long recording and the sentences cut from it, only one side is here.
     The consensus may have to be computed first, so call this from a job.
     """
     classifier = Classifier.objects.filter(project=project).first() if source == MODEL else None
     edges = _find_labelled_edges(classifier) if classifier else {}
     posteriors = gather_consensus(list(select_studies(project)))
-    heard = list(project.recordings.defer("tiers").in_bulk(posteriors).values())
-    for recording, times_s in _time_words(heard):
-        edges[recording.pk] = times_s[:-1, 1][posteriors[recording.pk] > THRESHOLD].tolist()
-    return edges
+    heard = {
+        recording.pk: times_s[:-1, 1][posteriors[recording.pk] > THRESHOLD].tolist()
+        for recording, times_s in _time_words(
+            list(project.recordings.defer("tiers").in_bulk(posteriors).values())
+        )
+    }
+    return _drop_overlaps(project, edges | heard, heard.keys())
+
+
+def _drop_overlaps(
+    project: Project, edges: dict[int, list[float]], heard: Set[int]
+) -> dict[int, list[float]]:
+    """A long recording stands for its sentences, unless listeners judged some of those and not the whole."""
+    whole_of = dict(project.recordings.exclude(cut_from=None).values_list("pk", "cut_from"))
+    covered = edges.keys() - ({whole_of.get(pk) for pk in heard} - heard)
+    return {pk: edges[pk] for pk in covered if whole_of.get(pk) not in covered}

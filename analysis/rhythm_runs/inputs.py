@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from analysis.labelling import edges
 from analysis.rhythm.settings import GROUP_FIELDS, Group
@@ -48,26 +48,36 @@ def list_edge_sources(project: Project) -> list[Run.Edges]:
 
 def load_corpus(project: Project, source: str) -> Corpus:
     """With perceived edges, only the recordings that have been judged, so that all are phrased alike."""
-    names = dict(whole_recordings(project).values_list("pk", "name"))
-    edges_s, warnings = {}, []
+    offered, edges_s, warnings = whole_recordings(project), {}, []
+    wanted = set(offered.values_list("name", flat=True))
     if source != Run.Edges.PAUSES:
-        judged = edges.perceived_edges(project, source)
-        rows = list(project.recordings.values_list("pk", "name", "cut_from"))
-        chosen = {pk: name for pk, name, whole in rows if pk in judged and whole not in judged}
-        if not chosen:
-            raise InputError("No recording has both word times and such boundaries yet. Use pauses alone.")
-        if unjudged := len(names.keys() - chosen.keys() - {whole for pk, _, whole in rows if pk in chosen}):
-            warnings.append(
-                f"Recordings left out because their boundaries have not been judged: {unjudged:,}."
-            )
-        names, edges_s = chosen, {name: judged[pk] for pk, name in chosen.items()}
-    wanted = set(names.values())
-    recordings = [each for each in store.load_segmented_recordings(project) if each.name in wanted]
+        edges_s, warnings = _load_edges(project, source)
+        offered, wanted = project.recordings.all(), set(edges_s)
+    segmented = store.load_segmented_recordings(project, recordings=offered)
+    recordings = [each for each in segmented if each.name in wanted]
     if not recordings:
         raise InputError("No recording has segments. The Segments page says why.")
     if missing := len(wanted) - len(recordings):
         warnings.append(f"Recordings left out because they have no segments: {missing:,}.")
     return Corpus(recordings, edges_s, warnings)
+
+
+def _load_edges(project: Project, source: str) -> tuple[dict[str, list[float]], list[str]]:
+    """By recording name, with warnings about the speech that they do not cover."""
+    judged = edges.perceived_edges(project, source)
+    if not judged:
+        raise InputError("No recording has both word times and such boundaries yet. Use pauses alone.")
+    rows = list(project.recordings.values_list("pk", "name", "cut_from"))
+    replaced = {whole for pk, _, whole in rows if whole and pk in judged}
+    offered = {pk for pk, _, whole in rows if whole is None or whole in replaced} - replaced
+    warnings = []
+    if replaced:
+        warnings.append(
+            f"Long recordings analysed as the sentences cut from them, without the pauses between: {len(replaced):,}."
+        )
+    if unjudged := len(offered - judged.keys()):
+        warnings.append(f"Recordings left out because their boundaries have not been judged: {unjudged:,}.")
+    return {name: judged[pk] for pk, name, _ in rows if pk in judged}, warnings
 
 
 def fingerprint_inputs(project: Project, sources: Iterable[str]) -> dict[str, str]:
@@ -82,7 +92,10 @@ def fingerprint_inputs(project: Project, sources: Iterable[str]) -> dict[str, st
     }
 
 
-def describe_segmenter(project: Project) -> str:
-    corrected = whole_recordings(project).filter(corrections__isnull=False).distinct().count()
+def describe_segmenter(project: Project, analysed: set[str]) -> str:
+    names = project.recordings.filter(corrections__audio_sha256=F("audio_sha256")).values_list(
+        "name", flat=True
+    )
+    corrected = len(analysed.intersection(names))
     corrections = f", with manual corrections to {corrected:,} of them" if corrected else ""
     return _SEGMENTERS[store.find_segmenter(project).source] + corrections

@@ -30,5 +30,6 @@ def analyse(job: Job, run_id: int) -> None:
     corpus = inputs.load_corpus(project, run.phrase_edges)
     result = analyse_rhythm(corpus.recordings, run.options, corpus.phrase_edges_s, job.report)
     result["warnings"] += corpus.warnings
-    result["methods"] = write_methods(result, inputs.describe_segmenter(project), program_version())
+    analysed = {recording.name for recording in corpus.recordings} - set(result["filtered_out"])
+    result["methods"] = write_methods(result, inputs.describe_segmenter(project, analysed), program_version())
     save_result(run, result, fingerprint)

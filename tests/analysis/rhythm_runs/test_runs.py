@@ -3,12 +3,13 @@ import json
 import pytest
 from django.template.loader import render_to_string
 
+from analysis.labelling.models import Classifier
 from analysis.rhythm.pipeline import analyse_rhythm
 from analysis.rhythm.settings import Settings
 from analysis.rhythm.tables import write_table
 from analysis.rhythm_runs import tasks
 from analysis.rhythm_runs.models import Part
-from analysis.rhythm_runs.parts import load_result
+from analysis.rhythm_runs.parts import load_result, recording_metrics
 from analysis.rhythm_runs.report import rhythm_section
 from analysis.rhythm_runs.runs import check_runs, delete_run, start_run
 from segmentation import store
@@ -101,6 +102,34 @@ def test_perceived_edges_apply_to_the_recordings_that_were_judged(project, recor
     assert not check_runs(project, [run])[0].is_out_of_date
     study.participants.update(use_in_analysis=False)
     assert check_runs(project, [run])[0].is_out_of_date
+
+
+@pytest.mark.parametrize("source", ["consensus", "model"])
+def test_judged_sentences_stand_in_for_the_recording_that_they_were_cut_from(
+    project, recordings, run_jobs, source
+):
+    sentence, unheard, whole = (project.recordings.get(name=each.name) for each in recordings[:3])
+    sentence.cut_from = unheard.cut_from = whole
+    unheard.save()
+    judge_words(sentence, recordings[0].segments)
+    classifier = Classifier.objects.create(project=project, figures={}, settings={})
+    classifier.labels.create(recording=whole, words=[], times_s=[], probabilities=[], doubt=0)
+    run = start_run(project, Settings(method="paper"), source)
+    run_jobs()
+    assert [json.loads(row)["recording"] for row in recording_metrics(run)] == [sentence.name]
+    assert load_result(run)["perceived_edges"] == 1
+    assert [warning.rpartition(" ")[2] for warning in load_result(run)["warnings"]] == ["1.", "10."]
+
+
+def test_the_methods_count_corrections_only_in_the_speech_that_was_analysed(project, recordings, run_jobs):
+    judge_words(project.recordings.get(name=recordings[0].name), recordings[0].segments)
+    project.recordings.get(name=recordings[1].name).corrections.create(stretches=[])
+    of_all, of_judged = (
+        start_run(project, Settings(method="paper"), edges) for edges in ("pauses", "consensus")
+    )
+    run_jobs()
+    assert "manual corrections to 1 of them" in load_result(of_all)["methods"]
+    assert "manual corrections" not in load_result(of_judged)["methods"]
 
 
 def test_a_job_that_runs_twice_or_too_late_changes_nothing(project, run, run_jobs, owner):
