@@ -1,8 +1,7 @@
 """The cues by family, with the words that pages use for them."""
 
-from segmentation.segments import PROPERTIES
+from analysis.rhythm.names import PROPERTY_NAMES
 
-_PROPERTY_TITLES = ("duration", "loudness", "frication", "loudness skew", "spectral change")
 SIDES = {"before": "last vowel", "after": "next vowel"}
 
 FAMILIES: dict[str, dict[str, str]] = {
@@ -64,12 +63,12 @@ FAMILIES: dict[str, dict[str, str]] = {
     "Segment properties": {
         f"{name}_{side}": f"{title.capitalize()} of the {vowel}'s segment"
         for side, vowel in SIDES.items()
-        for name, title in zip(PROPERTIES, _PROPERTY_TITLES, strict=True)
+        for name, title in PROPERTY_NAMES.items()
     },
     "Departure from the rhythm": {
         f"{name}_departure_{side}": f"{title.capitalize()} of the {vowel}, beyond the prediction"
         for side, vowel in SIDES.items()
-        for name, title in zip(PROPERTIES, _PROPERTY_TITLES, strict=True)
+        for name, title in PROPERTY_NAMES.items()
     },
 }
 

@@ -11,8 +11,9 @@ from analysis.boundaries.classifier import require_enough, train_classifier
 from analysis.boundaries.cues import PAUSE_S, Floats
 from analysis.boundaries.logistic import expit, measure_log_loss
 from analysis.boundaries.outputs import THRESHOLD
-from analysis.boundaries.scores import Mask, score_marks, share_of
+from analysis.boundaries.scores import score_marks, share_of
 from analysis.boundaries.table import CueTable
+from analysis.votes.arrays import Mask
 
 SEED = 0
 

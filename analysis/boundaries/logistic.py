@@ -7,7 +7,7 @@ applied to classification networks"). A group that does not help shrinks away, a
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from analysis.boundaries.cues import Floats
 
 _START_PENALTY = 4.0
 _INTERCEPT_PENALTY = 0.01

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analysis.votes import fit_em
+from analysis.votes.arrays import Mask
 from listening.matrix import VoteMatrix
-
-Mask = NDArray[np.bool_]
 
 _MOST_LISTENERS = 120
 

@@ -1,22 +1,15 @@
 """The dashboard's and the report's charts, as plain Plotly figures."""
 
 from collections.abc import Callable
-from html import escape
 from typing import Any
 
+from analysis.plotting import Figure, plain
 from analysis.votes.paper_tables import Description
 from analysis.votes.reliability import project_reliability
-
-Figure = dict[str, Any]
 
 PAIR_MEASURES = {"cohen_kappa": "Cohen’s kappa", "a1": "A1", "a2": "A2"}
 _METHODS = {"majority": ("Majority", "var(--series-1)"), "em": ("EM", "var(--series-2)")}
 _MOST_NAMES_ON_AXIS = 40
-
-
-def _as_text(name: str) -> str:
-    """Plotly reads tags in its labels."""
-    return escape(name, quote=False)
 
 
 def _axis(title: str, **options: Any) -> dict[str, Any]:
@@ -52,7 +45,7 @@ def draw_heat_map(heat_map: Description, measure: str) -> Figure | None:
     cells = heat_map[measure]
     if all(cell is None for row in cells for cell in row):
         return None
-    labels = [_as_text(label) for label in heat_map["labels"]]
+    labels = [plain(label) for label in heat_map["labels"]]
     axis = {
         "type": "category",
         "showgrid": False,
@@ -104,7 +97,7 @@ def draw_listeners(
                     "name": name,
                     "x": [row["specificity"] for row in rows],
                     "y": [row["sensitivity"] for row in rows],
-                    "text": [_as_text(row["listener"]) for row in rows],
+                    "text": [plain(row["listener"]) for row in rows],
                     "customdata": [address_of(row["listener"]) for row in rows] if address_of else [],
                     "marker": {
                         "color": colour,

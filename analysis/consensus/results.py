@@ -11,7 +11,7 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from analysis.consensus import gathering
+from analysis.consensus import gathering, table_1
 from analysis.consensus.models import Options, Result
 from analysis.consensus.options import describe_options, find_options, lock_options, select_counted
 from analysis.review.flags import screen_study
@@ -65,7 +65,7 @@ def _compute(
     options: Options, participants: list[Participant], fingerprint: str, on_progress: Callable[[float], None]
 ) -> list[Result]:
     study, started_at = options.study, timezone.now()
-    all_items, effort = gathering.describe_items(study), gathering.measure_effort(study, participants)
+    all_items, effort = gathering.describe_items(study), table_1.measure_effort(study, participants)
     results: list[Result] = []
     for layer in study.layers:
         panel = gathering.gather_panel(study, layer, participants, all_items)
@@ -75,7 +75,7 @@ def _compute(
             panel, options.settings, lambda done: on_progress((len(results) + done) / len(study.layers))
         )
         figures = describe_results(analysed) | {
-            "test": gathering.describe_test(panel, participants, items, effort),
+            "test": table_1.describe_test(panel, participants, items, effort),
             "effort": effort,
             "questionnaire": panel.questionnaire,
         }

@@ -15,7 +15,7 @@ from analysis.labelling.models import ModelLabels
 from analysis.labelling.sources import Source
 from analysis.labelling.status import describe_status, select_labels
 from workspace.access import signed_in_user
-from workspace.api import JobSerializer, ProjectAPI
+from workspace.api import JobSerializer, ProjectAPI, validated
 
 
 class ClassifierSourceSerializer(serializers.Serializer):
@@ -70,9 +70,8 @@ class ClassifierDetail(ProjectAPI):
     @extend_schema(request=ClassifierSourceSerializer, responses={202: JobSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Train on the consensus of `studies`, or on a `tier`. This replaces the classifier and its labels."""
-        source = ClassifierSourceSerializer(data=request.data)
-        source.is_valid(raise_exception=True)
-        job = tasks.request_training(self.project, Source(**source.validated_data), signed_in_user(request))
+        source = Source(**validated(ClassifierSourceSerializer(data=request.data)))
+        job = tasks.request_training(self.project, source, signed_in_user(request))
         return Response(JobSerializer(job).data, 202)
 
 
@@ -104,9 +103,7 @@ class FollowUp(ProjectAPI):
     @extend_schema(request=FollowUpSerializer, responses={201: FollowUpSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Make a draft study of the sentences that the classifier is least sure of."""
-        wanted = FollowUpSerializer(data=request.data)
-        wanted.is_valid(raise_exception=True)
-        study = create_follow_up(self.project, **wanted.validated_data)
+        study = create_follow_up(self.project, **validated(FollowUpSerializer(data=request.data)))
         return Response({"id": study.pk, "title": study.title, "sentences": study.test_items.count()}, 201)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-Figure = dict[str, Any]
+from analysis.plotting import Figure
 
 
 def draw_calibration(figures: dict[str, Any]) -> Figure:

@@ -20,7 +20,7 @@ from analysis.review.selections import Show, count_lists, select_for_review
 from analysis.review.tasks import request_comparison, request_screening
 from listening.models import Participant, Study
 from workspace.access import signed_in_user
-from workspace.api import ProjectAPI
+from workspace.api import ProjectAPI, validated
 from workspace.downloads import attachment, download_name
 from workspace.errors import InputError
 from workspace.models import Role
@@ -91,9 +91,7 @@ class Decisions(ReviewAPI, generics.ListAPIView):
     @extend_schema(request=serializers.DecideSerializer, responses={204: None, 400: OpenApiTypes.OBJECT})
     def post(self, request: Request, **_: Any) -> Response:
         """Decide `use_in_analysis`, `pay` or both. Null takes a decision back; one left out stays as it is."""
-        wanted = serializers.DecideSerializer(data=request.data)
-        wanted.is_valid(raise_exception=True)
-        data, user = wanted.validated_data, signed_in_user(request)
+        data, user = validated(serializers.DecideSerializer(data=request.data)), signed_in_user(request)
         with transaction.atomic():
             for subject in Subject.values:
                 if subject in data:

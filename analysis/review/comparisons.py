@@ -1,6 +1,5 @@
 """What the results would be without some listeners."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,8 @@ from analysis.consensus.options import find_options, select_counted
 from analysis.review.models import Comparison
 from analysis.votes import Settings
 from analysis.votes.arrays import Mask
-from analysis.votes.results import weigh_listeners
+from analysis.votes.document import to_plain
+from analysis.votes.results import find_consensus, list_marks
 from listening import panels
 from listening.matrix import VoteMatrix
 from listening.models import Layer, Participant, Study
@@ -96,21 +96,17 @@ def compare_results(matrix: VoteMatrix, left_out: list[str], settings: Settings)
 
 def _analyse(matrix: VoteMatrix, settings: Settings) -> tuple[dict[str, float | None], dict[str, Mask]]:
     """The figures, and each method's marks. The dashboard's resampling would add nothing here but time."""
-    maybe = settings.maybe
-    em = votes.fit_em(matrix, maybe=maybe, seed=settings.seed)
-    weights = weigh_listeners(matrix.listeners, settings, em)
-    majority = votes.vote_by_majority(matrix, threshold=settings.threshold, weights=weights, maybe=maybe)
-    marks = {"majority": majority.marks} | ({} if math.isnan(em.boundary_prior) else {"em": em.marks})
-    coefficients = votes.measure_agreement(matrix, maybe=maybe, resamples=0)
-    pairs = votes.compare_pairs(matrix)
-    measures = pairs.m2 if maybe is votes.Maybe.DROP else pairs.m1
+    em, _, majority = find_consensus(matrix, settings)
+    marks = list_marks(majority, em)
+    coefficients = votes.measure_agreement(matrix, maybe=settings.maybe, resamples=0)
+    measures = votes.compare_pairs(matrix).under(settings.maybe)
     figures = {
         "listeners": len(matrix.listeners),
         "majority_marks": int(majority.marks.sum()),
-        "em_marks": int(em.marks.sum()) if "em" in marks else math.nan,
+        "em_marks": int(em.marks.sum()) if "em" in marks else None,
         "fleiss_kappa": coefficients.fleiss_kappa.value,
         "krippendorff_alpha": coefficients.krippendorff_alpha.value,
         "a1": votes.summarise_pairs(measures.a1).mean,
         "a2": votes.summarise_pairs(measures.a2).mean,
     }
-    return {name: None if math.isnan(figure) else figure for name, figure in figures.items()}, marks
+    return to_plain(figures), marks

@@ -3,6 +3,7 @@ from django.core.paginator import Paginator
 from django.db.models import Case, Count, Sum, When
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
@@ -101,7 +102,7 @@ def decide(request: HttpRequest, project: Project, study_id: int) -> HttpRespons
         undecided_only=whole_list and value is not None,
     )
     if whole_list:
-        people = "1 participant" if len(changed) == 1 else f"{len(changed)} participants"
+        people = f"{len(changed)} participant{pluralize(len(changed))}"
         messages.success(request, f"Recorded “{OUTCOMES[subject][value]}” for {people}.")
     back = request.POST.get("next", "")
     if not (back.startswith("/") and url_has_allowed_host_and_scheme(back, None)):

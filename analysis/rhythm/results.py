@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from analysis.rhythm.contexts import Design
 from analysis.rhythm.stream import Booleans, Floats
 
+Row = dict[str, Any]  # Of any of a result's tables.
+
 CONSTANT_TARGET = "This property is the same in every row, so there is nothing to predict."
 _HISTOGRAM_BINS = 24
 

@@ -5,10 +5,8 @@ from statistics import fmean
 from typing import Any
 
 from analysis.rhythm.contexts import POSITIONS
-from analysis.rhythm.results import format_speech_time
+from analysis.rhythm.results import Row, format_speech_time
 from analysis.rhythm.settings import MAX_ORDER, name_group
-
-Row = dict[str, Any]
 
 _MOST_GROUPS_DESCRIBED = 6
 _MOST_COMPARISONS_DESCRIBED = 3

@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 from analysis.rhythm.names import METRIC_COLUMNS
+from analysis.rhythm.results import Row
 from analysis.rhythm.settings import GROUP_FIELDS, name_group
 from analysis.tables import join_cells, write_rows
 from segmentation.segments import PROPERTIES
-
-Row = dict[str, Any]
 
 
 def _spread_group(row: Row) -> Row:

@@ -5,14 +5,14 @@ from typing import Any
 from django.urls import reverse
 
 from analysis.rhythm.names import CONTEXT_NAMES, METRICS, SONORANT_NOTES, name_cell
-from analysis.rhythm.results import format_speech_time
+from analysis.rhythm.results import Row, format_speech_time
 from analysis.rhythm.settings import MAX_ORDER, name_group
 from analysis.rhythm.summary import describe_asymmetry, describe_comparison
 from analysis.rhythm_runs.figures.cells import draw_differences, draw_figure_2
 from analysis.rhythm_runs.figures.detail import draw_coefficients, draw_histograms
 from analysis.rhythm_runs.figures.orders import draw_by_order, draw_means
 from analysis.rhythm_runs.figures.planes import draw_planes
-from analysis.rhythm_runs.figures.style import CELLS, Row, Series
+from analysis.rhythm_runs.figures.style import CELLS, Series
 from analysis.rhythm_runs.models import Run
 from analysis.rhythm_runs.parts import Result, load_result
 

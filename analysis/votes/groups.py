@@ -101,7 +101,7 @@ def compare_groups(
     labels[1:] = np.random.default_rng(seed).permuted(labels[1:], axis=1)
 
     pairs = pairs or compare_pairs(matrix)
-    kappa = (pairs.m2 if Maybe(maybe) is Maybe.DROP else pairs.m1).cohen_kappa
+    kappa = pairs.under(maybe).cohen_kappa
     measures = {"cohen_kappa": kappa, "a1": pairs.m1.a1, "a2": pairs.m1.a2, "a2_m3": pairs.m3.a2}
     sums = {name: _sum_within(values[np.ix_(rows, rows)], labels) for name, values in measures.items()}
     rates = ratio(find_marks(matrix, maybe).sum(axis=1), matrix.answered.sum(axis=1))[rows]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.votes.arrays import Floats, indicator, is_sparse, known_mean, ratio
+from analysis.votes.majority import Maybe
 from listening.matrix import Vote, VoteMatrix
 
 _OPTIMAL_ORDER_LISTENERS = 300  # Ordering a tree's leaves optimally takes cubic time.
@@ -27,6 +28,10 @@ class PairAgreement:
     m2: PairMeasures  # "Maybe" is no mark.
     m3: PairMeasures  # As M1, but A2 overlooks a "maybe" that the other listener did not share.
     shared_slots: Floats
+
+    def under(self, maybe: Maybe | str) -> PairMeasures:
+        """The figures under this reading of "maybe"."""
+        return self.m2 if Maybe(maybe) is Maybe.DROP else self.m1
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from analysis.votes.arrays import Floats, Mask
 from analysis.votes.coefficients import MIN_ITEMS, Coefficients, measure_agreement
 from analysis.votes.em import EMFit, fit_em
 from analysis.votes.groups import GroupComparison, compare_groups
-from analysis.votes.majority import Majority, Maybe, vote_by_majority
+from analysis.votes.majority import Majority, vote_by_majority
 from analysis.votes.pairs import PairAgreement, PairMeasures, compare_pairs
 from analysis.votes.panel import Layer, Panel
 from analysis.votes.phrases import BoundaryTypes, PhraseLengths, count_boundary_types, measure_phrases
 from analysis.votes.reliability import Reliability, measure_reliability
 from analysis.votes.settings import Settings, Weighting
+from listening.matrix import VoteMatrix
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Results:
     @property
     def pair_measures(self) -> PairMeasures:
         """The pairwise figures under the chosen reading of "maybe"."""
-        return self.pairs.m2 if self.settings.maybe is Maybe.DROP else self.pairs.m1
+        return self.pairs.under(self.settings.maybe)
 
     @property
     def limitations(self) -> list[str]:
@@ -64,9 +65,7 @@ def analyse_panel(
     """Consensus, agreement, phrase statistics, reliability and groups. All randomness is seeded."""
     settings = settings or Settings()
     matrix, maybe, seed = panel.matrix, settings.maybe, settings.seed
-    em = fit_em(matrix, maybe=maybe, seed=seed)
-    weights = weigh_listeners(matrix.listeners, settings, em)
-    majority = vote_by_majority(matrix, threshold=settings.threshold, weights=weights, maybe=maybe)
+    em, weights, majority = find_consensus(matrix, settings)
     on_progress(0.2)
     pairs = compare_pairs(matrix)
     coefficients = measure_agreement(matrix, maybe=maybe, seed=seed)
@@ -78,11 +77,7 @@ def analyse_panel(
         for question, answers in panel.questionnaire.items()
     }
 
-    boundaries: dict[str, Mask] = {}
-    if panel.layer is Layer.BOUNDARY:
-        boundaries["majority"] = majority.marks
-        if not np.isnan(em.boundary_prior):
-            boundaries["em"] = em.marks
+    boundaries = list_marks(majority, em) if panel.layer is Layer.BOUNDARY else {}
     types = {
         method: count_boundary_types(panel, marks, settings.shortest_pause_s)
         for method, marks in boundaries.items()
@@ -94,7 +89,20 @@ def analyse_panel(
     )
 
 
-def weigh_listeners(listeners: tuple[str, ...], settings: Settings, em: EMFit) -> Floats:
+def find_consensus(matrix: VoteMatrix, settings: Settings) -> tuple[EMFit, Floats, Majority]:
+    """The EM fit, the listeners' weights, and the majority under those."""
+    em = fit_em(matrix, maybe=settings.maybe, seed=settings.seed)
+    weights = _weigh_listeners(matrix.listeners, settings, em)
+    majority = vote_by_majority(matrix, threshold=settings.threshold, weights=weights, maybe=settings.maybe)
+    return em, weights, majority
+
+
+def list_marks(majority: Majority, em: EMFit) -> dict[str, Mask]:
+    """By method. The EM is left out where it could not be estimated."""
+    return {"majority": majority.marks} | ({} if np.isnan(em.boundary_prior) else {"em": em.marks})
+
+
+def _weigh_listeners(listeners: tuple[str, ...], settings: Settings, em: EMFit) -> Floats:
     """Each listener's weight in the majority."""
     if settings.weighting is Weighting.OWN:
         return np.array([settings.weights.get(listener, 1.0) for listener in listeners], float)

@@ -1,17 +1,10 @@
 """Charts with a row for each context and property: Figure 2, and differences."""
 
+from analysis.plotting import Figure
 from analysis.rhythm.names import name_cell
+from analysis.rhythm.results import Row
 from analysis.rhythm.settings import MAX_ORDER, PAPER_MARKER_P
-from analysis.rhythm_runs.figures.style import (
-    CELLS,
-    Figure,
-    Row,
-    Series,
-    cell_axis,
-    error_bars,
-    offset,
-    pluck,
-)
+from analysis.rhythm_runs.figures.style import CELLS, Series, cell_axis, error_bars, offset, pluck
 
 
 def draw_figure_2(all_series: list[Series]) -> Figure | None:

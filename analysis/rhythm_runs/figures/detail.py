@@ -1,7 +1,8 @@
 """Inside one regression: its resampled r², and its coefficients."""
 
+from analysis.plotting import Figure
 from analysis.rhythm.names import PROPERTY_NAMES
-from analysis.rhythm_runs.figures.style import Figure, Row
+from analysis.rhythm.results import Row
 
 
 def draw_histograms(detail: Row) -> Figure:

@@ -1,9 +1,11 @@
 """r² against order, and its means by property, position and language."""
 
+from analysis.plotting import Figure, plain
 from analysis.rhythm.contexts import POSITIONS
 from analysis.rhythm.names import PROPERTY_NAMES
+from analysis.rhythm.results import Row
 from analysis.rhythm.settings import MAX_ORDER
-from analysis.rhythm_runs.figures.style import Figure, Row, Series, error_bars, plain, pluck
+from analysis.rhythm_runs.figures.style import Series, error_bars, pluck
 
 # An axis that fitted itself to r² of 0.01 and 0.02 would draw noise as a large difference.
 _R2_AXIS = {"rangemode": "tozero", "autorangeoptions": {"include": 0.1}}

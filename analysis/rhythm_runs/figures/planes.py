@@ -1,8 +1,10 @@
 """The planes in which the classical metrics are usually shown."""
 
+from analysis.plotting import Figure, plain
 from analysis.rhythm.names import METRICS
+from analysis.rhythm.results import Row
 from analysis.rhythm.settings import name_group
-from analysis.rhythm_runs.figures.style import Figure, Row, colour, error_bars, plain, pluck
+from analysis.rhythm_runs.figures.style import colour, error_bars, pluck
 
 
 def draw_plane(metrics: list[Row], x: str, y: str) -> Figure:

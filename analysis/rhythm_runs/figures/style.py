@@ -1,14 +1,12 @@
 """What the rhythm charts share."""
 
-import html
 from dataclasses import dataclass
 from typing import Any
 
+from analysis.plotting import plain
 from analysis.rhythm.contexts import TARGETS
 from analysis.rhythm.names import name_cell
-
-Row = dict[str, Any]
-Figure = dict[str, Any]
+from analysis.rhythm.results import Row
 
 CELLS = [(context, target) for context, targets in TARGETS.items() for target in targets]
 
@@ -33,11 +31,6 @@ class Series:
 
 def colour(index: int) -> str:
     return f"var(--series-{index % 8 + 1})"
-
-
-def plain(text: str) -> str:
-    """Plotly reads tags in any text, and these names are the users' own."""
-    return html.escape(text, quote=False)
 
 
 def pluck(rows: list[Row], key: str) -> list[Any]:
