@@ -15,11 +15,11 @@ from rest_framework.response import Response
 
 from corpus.models import Recording
 from segmentation import exports, serializers, store, tasks
-from segmentation.choosing import change_segmenter, count_progress, delete_trained_model
+from segmentation.choosing import change_segmenter, count_progress, delete_trained_model, renew_outdated
 from segmentation.corrections import correct_segments, import_textgrid, undo_correction
 from segmentation.downloads import download_table, download_textgrids
+from segmentation.forms import read_upload
 from segmentation.models import TrainedModel
-from segmentation.views.recording import read_upload
 from workspace.access import signed_in_user
 from workspace.api import JobSerializer, ProjectAPI, validated
 from workspace.downloads import attachment, download_name
@@ -121,7 +121,7 @@ class SegmenterChoice(ProjectAPI):
 
     @extend_schema(request=None)
     def post(self, request: Request, **ids: int) -> Response:
-        tasks.request_segmentation(tasks.find_outdated(self.project))
+        renew_outdated(self.project, signed_in_user(request))
         return self.get(request)
 
 

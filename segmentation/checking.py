@@ -31,7 +31,7 @@ def _find_segmentations(project: Project) -> QuerySet[Segmentation]:
 def describe_checks_input(project: Project) -> str:
     segmenter = store.find_segmenter(project)
     rows = _find_segmentations(project)
-    columns = ("recording__name", "fingerprint", "recipe", "program_version")
+    columns = ("recording__name", "fingerprint", "recipe", "program_version", "settings__model_sha256")
     return digest(list(rows.values_list(*columns)), segmenter.alphabet, segmenter.phone_table)
 
 

@@ -34,7 +34,6 @@ from segmentation.syllables import estimate_syllables
 from workspace.fingerprints import digest
 from workspace.models import program_version
 
-Progress = Callable[[float], None]
 MISFIT_WEIGHT = 0.8
 
 
@@ -48,7 +47,7 @@ def _load_model(name: str, trained_id: int | None = None, trained_at: object = N
 def _load_chosen_model(segmenter: Segmenter) -> tuple[Model, str]:
     if trained := segmenter.trained_model:
         return _load_model("trained", trained.pk, trained.created_at)
-    return _load_model("paper" if segmenter.source == "paper" else "default")
+    return _load_model(segmenter.shipped_model)
 
 
 def list_intervals(recognition: Recognition, duration_s: float) -> list[Interval]:
@@ -58,7 +57,7 @@ def list_intervals(recognition: Recognition, duration_s: float) -> list[Interval
     )
 
 
-def _read_blocks(stream: AudioStream, on_progress: Progress) -> Iterator[np.ndarray]:
+def _read_blocks(stream: AudioStream, on_progress: Callable[[float], None]) -> Iterator[np.ndarray]:
     samples_read = 0
     for block in stream.blocks(RATE_HZ):
         samples_read += len(block)
@@ -67,7 +66,7 @@ def _read_blocks(stream: AudioStream, on_progress: Progress) -> Iterator[np.ndar
 
 
 def _analyse(
-    recording: Recording, stream: AudioStream, model: Model, on_progress: Progress
+    recording: Recording, stream: AudioStream, model: Model, on_progress: Callable[[float], None]
 ) -> tuple[Acoustics, Recognition]:
     analysis = analyse(_read_blocks(stream, on_progress), model)
     signals, recognition = analysis.signals, analysis.recognition
@@ -100,14 +99,12 @@ def _align(recording: Recording, recognition: Recognition, model_sha256: str) ->
     )
 
 
-def _needs_aligning(recording: Recording, model_sha256: str) -> bool:
-    current = WordTiming.objects.filter(
-        recording=recording,
-        fingerprint=store.describe_transcript(recording),
-        settings__model_sha256=model_sha256,
-        program_version=program_version(),
-    )
-    return bool(recording.words) and not recording.word_times and not current.exists()
+def _needs_aligning(recording: Recording, model_sha256: str | None) -> bool:
+    """Without a `model_sha256`, the times of any model and version will do."""
+    timings = WordTiming.objects.filter(recording=recording, fingerprint=store.describe_transcript(recording))
+    if model_sha256:
+        timings = timings.filter(settings__model_sha256=model_sha256, program_version=program_version())
+    return bool(recording.words) and not recording.word_times and not timings.exists()
 
 
 def _apply_labels(segmentation: Segmentation, recording: Recording, segmenter: Segmenter) -> dict[str, Any]:
@@ -127,18 +124,21 @@ def _describe_input(recording: Recording) -> str:
     return digest(store.describe_transcript(recording), read_phones(recording), recording.word_times)
 
 
-def cut_recording(recording: Recording, on_progress: Progress) -> None:
+def cut_recording(recording: Recording, on_progress: Callable[[float], None]) -> None:
     """Bring a recording's stored results up to date. The sound is read only if one of them needs it."""
     segmenter = store.find_segmenter(recording.project)
     model, model_sha256 = _load_chosen_model(segmenter)
     # Word times always come from the default model, so that they do not move with the project's choice.
     default_model, default_sha256 = _load_model("default")
     segmentation = find_segmentation(recording)
-    made_with = segmentation and (segmentation.settings["model_sha256"], segmentation.program_version)
-    acoustics = (
-        segmentation.acoustics if segmentation and made_with == (model_sha256, program_version()) else None
-    )
-    needs_aligning = _needs_aligning(recording, default_sha256)
+    recipe, acoustics, stands = store.describe_recipe(segmenter), None, False
+    if segmentation:
+        # What an earlier version cut stands, even with a new transcript, until `renew_outdated` is asked for.
+        stands = segmentation.recipe == recipe
+        made_with = segmentation.settings["model_sha256"], segmentation.program_version
+        if stands or made_with == (model_sha256, program_version()):
+            acoustics, model_sha256 = segmentation.acoustics, made_with[0]
+    needs_aligning = _needs_aligning(recording, None if stands else default_sha256)
     recognition = timing = None
     if acoustics is None or needs_aligning:
         with open_stored_audio(recording) as file, open_audio(file, recording.name) as stream:
@@ -156,7 +156,7 @@ def cut_recording(recording: Recording, on_progress: Progress) -> None:
         "name": str(segmenter),
         "model_sha256": model_sha256,
     } | reading
-    segmentation.recipe = store.describe_recipe(segmenter)
+    segmentation.recipe = recipe
     segmentation.fingerprint = _describe_input(recording)
     segmentation.created_at = timezone.now()
     segmentation.text_syllables = estimate_syllables(recording.words, recording.language) or None

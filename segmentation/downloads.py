@@ -21,8 +21,8 @@ from segmentation.table import stream_segments_csv
 from workspace.errors import InputError
 from workspace.models import Project
 
-_TEXTGRID_COLUMNS = (
-    *("recognised", "labelled"),
+_SEGMENT_COLUMNS = {"V": ["measured_v"], "C": ["measured_c"], "N": ["recognised", "labelled"]}
+_TIER_COLUMNS = (
     *(f"recording__{column}" for column in ("name", "audio_sha256", "duration_s", "language", "text")),
     *(f"recording__{column}" for column in ("words", "word_times", "tiers", "tier_roles")),
     *(f"recording__wordtiming__{column}" for column in ("fingerprint", "words", "fits", "reason")),
@@ -62,12 +62,16 @@ def _write_textgrids(project: Project, sonorants: str) -> Iterator[tuple[str, by
             as_intervals(correction.stretches)
         )
     rows = store.current_segmentations(project).select_related("recording__wordtiming")
-    for row in rows.only(*_TEXTGRID_COLUMNS).order_by("recording__name").iterator(50):
+    rows = rows.only(*_SEGMENT_COLUMNS[sonorants], *_TIER_COLUMNS).order_by("recording__name")
+    for row in rows.iterator(50):
         recording = row.recording
-        corrected = combine_corrections(corrections.get((recording.pk, recording.audio_sha256), ()))
+        if sonorants == "N":
+            corrected = combine_corrections(corrections.get((recording.pk, recording.audio_sha256), ()))
+            segments = correct_intervals(row, corrected)
+        else:
+            segments = store.unpack_intervals(row.measured_v if sonorants == "V" else row.measured_c)
         times = store.choose_word_times(recording, getattr(recording, "wordtiming", None))
-        textgrid = write_segments_textgrid(recording, correct_intervals(row, corrected), times, sonorants)
-        yield f"{recording.name}.TextGrid", textgrid
+        yield f"{recording.name}.TextGrid", write_segments_textgrid(recording, segments, times, sonorants)
 
 
 def _send(pieces: Iterator[bytes], filename: str, content_type: str) -> StreamingHttpResponse:

@@ -1,6 +1,5 @@
 """One recording's segments, as its page, the API and its TextGrid give them."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from corpus.formats.textgrid import write_textgrid
@@ -33,6 +32,7 @@ def describe_segments(recording: Recording) -> dict[str, Any]:
     return {
         "duration_s": recording.duration_s,
         "model": segmentation.settings["name"],
+        "model_sha256": segmentation.settings["model_sha256"],
         "program_version": segmentation.program_version,
         "confidence": segmentation.confidence,
         "segments": correct_intervals(segmentation, corrected),
@@ -64,10 +64,10 @@ def describe_tiers(recording: Recording) -> dict[str, Any]:
 
 
 def write_segments_textgrid(
-    recording: Recording, segments: Sequence[Interval], times: store.WordTimes | None, sonorants: Any
+    recording: Recording, segments: list[Interval], times: store.WordTimes | None, sonorants: str
 ) -> bytes:
     name = FINE_TIER if sonorants == "N" else COARSE_TIER
-    tiers = [Tier(name, "interval", merge_neighbours(segments, sonorants))]
+    tiers = [Tier(name, "interval", segments)]
     if phones := read_phones(recording):
         tiers.append(Tier("phones", "interval", [phone for phone in phones if phone[2]]))
     if times:
@@ -76,10 +76,9 @@ def write_segments_textgrid(
     return write_textgrid(tiers, recording.duration_s)
 
 
-def export_textgrid(recording: Recording, sonorants: str) -> bytes:
+def export_textgrid(recording: Recording, sonorants: Any) -> bytes:
     """With `sonorants` N they stay apart, which is the form to correct in Praat."""
     check_sonorants(sonorants, "VCN")
     segments = correct_intervals(require_segmentation(recording), load_corrected_stretches(recording))
-    return write_segments_textgrid(
-        recording, segments, store.load_word_times([recording]).get(recording.pk), sonorants
-    )
+    times = store.load_word_times([recording]).get(recording.pk)
+    return write_segments_textgrid(recording, merge_neighbours(segments, sonorants), times, sonorants)

@@ -54,6 +54,11 @@ class Segmenter(models.Model):
     def __str__(self) -> str:
         return self.trained_model.name if self.trained_model else self.get_source_display()
 
+    @property
+    def shipped_model(self) -> str:
+        """The model that does the cutting, unless a trained one does."""
+        return "paper" if self.source == self.Source.PAPER else "default"
+
 
 class Segmentation(StoredResult):
     """A recording's segments. Intervals are [start_s, end_s, class], with the classes C, N, V and S."""

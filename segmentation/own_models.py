@@ -66,16 +66,16 @@ def train_own_model(project: Project, name: str, method: str, on_progress: Calla
     segmenter = store.find_segmenter(project)
     training, held_out = _split_labelled(project)
     settings = {"method": method, "alphabet": segmenter.alphabet, "phone_table": segmenter.phone_table}
-    fingerprint = digest(
-        settings, [(recording.audio_sha256, read_phones(recording)) for recording in training]
-    )
+    start_from = load_model() if method == "adapt" else None
+    labels = [(recording.audio_sha256, read_phones(recording)) for recording in training]
+    fingerprint = digest(settings, labels, start_from and start_from.digest)
     if project.trained_models.filter(name=name, fingerprint=fingerprint).exists():
         return
     reader = PhoneReader(segmenter)
     model = train_model(
         _make_examples(training, reader),
         kind="paper" if method == "paper" else "default",
-        start_from=load_model() if method == "adapt" else None,
+        start_from=start_from,
         seed=SEED,
         on_progress=lambda fraction: on_progress(0.95 * fraction),
     )

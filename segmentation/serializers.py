@@ -37,6 +37,7 @@ class CorrectionSerializer(serializers.Serializer):
 class SegmentsSerializer(serializers.Serializer):
     duration_s = serializers.FloatField()
     model = serializers.CharField()
+    model_sha256 = serializers.CharField(help_text="A digest of the weights that cut the recording.")
     program_version = serializers.CharField()
     confidence = serializers.FloatField()
     segments = serializers.ListField(child=IntervalField())

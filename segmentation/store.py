@@ -1,7 +1,8 @@
 """What other apps read: a project's current segments, signals and word times.
 
 Segments count as current only if they are of the recording's present audio and were cut in the way
-that the project now chooses, so an analysis never mixes two models. Corrections are always applied.
+that the project now chooses. Those of an earlier version stay current until the researcher renews them.
+Corrections are always applied.
 """
 
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from corpus.models import Recording
 from segmentation.acoustics import Signals
 from segmentation.models import Segmentation, Segmenter, WordTiming
+from segmentation.phones import Interval
 from segmentation.segments import PROPERTIES, Segments, Sonorants
 from segmentation.table import LABEL_COLUMNS, SegmentedRecording
 from workspace.fingerprints import digest
@@ -66,6 +68,11 @@ def unpack_segments(packed: bytes | memoryview) -> Segments:
     return Segments(*(rows[name].copy() for name in ("start_s", "end_s", "class", "properties")))
 
 
+def unpack_intervals(packed: bytes | memoryview) -> list[Interval]:
+    rows = np.frombuffer(packed, _SEGMENT)
+    return list(zip(*(rows[name].tolist() for name in ("start_s", "end_s", "class")), strict=True))
+
+
 def pack_signals(signals: Signals) -> bytes:
     rows = [signals.loudness, signals.aperiodicity, signals.period_s, signals.running_duration_s]
     return np.array(rows, "<f4").tobytes()
@@ -109,6 +116,17 @@ def fingerprint(project: Project) -> str:
     """Changes whenever `load_segmented_recordings` would give something else."""
     rows = current_segmentations(project).order_by("recording_id")
     return digest(list(rows.values_list("digest", "text_syllables", "recording__cut_from", *_LABELS)))
+
+
+def warn_of_mixed_weights(project: Project) -> list[str]:
+    """For an analysis' warnings. It happens when recordings are added after an upgrade."""
+    rows = current_segmentations(project).filter(recording__cut_from=None)
+    if rows.values("settings__model_sha256").distinct().count() < 2:
+        return []
+    return [
+        "The recordings were cut by different versions of the model, which can pass for a difference "
+        "between them. Segment the outdated ones again."
+    ]
 
 
 def load_segmented_recordings(

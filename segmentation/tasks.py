@@ -1,20 +1,18 @@
 """The background jobs, and asking for them. The recognisers are imported only where a job runs."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
 from corpus.models import Recording
+from corpus.stored_files import batches
 from segmentation import store
 from segmentation.checking import check_recogniser, describe_checks_input
 from segmentation.models import RecogniserCheck
 from workspace.errors import InputError
 from workspace.jobs import enqueue, enqueue_many, ensure_job, find_job, job_task
 from workspace.models import Job, Project, program_version
-
-_BATCH = 500
 
 
 @job_task(store.SEGMENTING_TASK, "Segmenting", "long")
@@ -41,23 +39,16 @@ def request_segmentation(recordings: QuerySet[Recording]) -> None:
     """Queue a job for each recording, in batches, so that listeners' answers never wait long for SQLite."""
     for project in Project.objects.filter(pk__in=recordings.values("project")):
         names = list(recordings.filter(project=project).order_by("name").values_list("pk", "name"))
-        for first in range(0, len(names), _BATCH):
-            titles = {pk: f"Segmenting {name}" for pk, name in names[first : first + _BATCH]}
+        for batch in batches(names):
+            titles = {pk: f"Segmenting {name}" for pk, name in batch}
             enqueue_many(
                 segment_recording, project, {pk: {"recording_id": pk} for pk in titles}, titles=titles
             )
 
 
-def follow_changed_recordings(recording_ids: Iterable[int], **signal: Any) -> None:
-    remaining = iter(recording_ids)
-    while batch := list(islice(remaining, _BATCH)):
+def follow_changed_recordings(recording_ids: Sequence[int], **signal: Any) -> None:
+    for batch in batches(recording_ids):
         request_segmentation(Recording.objects.filter(pk__in=batch))
-
-
-def find_outdated(project: Project) -> QuerySet[Recording]:
-    """Recordings with no current segments, or with those of another version of Juncture."""
-    current = store.current_segmentations(project).filter(program_version=program_version())
-    return project.recordings.exclude(pk__in=current.values("recording_id"))
 
 
 def request_checks(project: Project) -> tuple[RecogniserCheck | None, bool, Job | None]:

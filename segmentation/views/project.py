@@ -12,14 +12,20 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from segmentation import store, tasks
-from segmentation.choosing import change_segmenter, count_progress, count_queue, delete_trained_model
+from segmentation.choosing import (
+    change_segmenter,
+    count_by_earlier_version,
+    count_progress,
+    count_queue,
+    delete_trained_model,
+    renew_outdated,
+)
 from segmentation.downloads import download_table, download_textgrids
 from segmentation.figures import draw_figure_1
-from segmentation.forms import AlphabetForm, TrainingForm
+from segmentation.forms import AlphabetForm, TrainingForm, read_upload
 from segmentation.models import Correction, Segmenter
 from segmentation.phones import BROAD_CLASSES
 from segmentation.round_trip import read_phone_table
-from segmentation.views.recording import read_upload
 from workspace.access import project_view, signed_in_user
 from workspace.downloads import attachment, download_name
 from workspace.errors import InputError
@@ -50,7 +56,7 @@ def _render(request: HttpRequest, project: Project, page: str, context: dict[str
 @project_view()
 def index(request: HttpRequest, project: Project) -> HttpResponseBase:
     if request.method == "POST":
-        tasks.request_segmentation(tasks.find_outdated(project))
+        renew_outdated(project, signed_in_user(request))
         return redirect(request.path)
     corrections = Correction.objects.filter(recording=OuterRef("pk"), audio_sha256=OuterRef("audio_sha256"))
     rows = project.recordings.order_by("-doubt", "name").values(
@@ -61,8 +67,12 @@ def index(request: HttpRequest, project: Project) -> HttpResponseBase:
         confidence=F("segmentation__confidence"),
         is_corrected=Exists(corrections),
     )
+    counts = count_progress(project)
     context = {
-        "progress": count_progress(project),
+        "progress": counts,
+        "unsegmented": counts["recordings"] - counts["segmented"],
+        "earlier": count_by_earlier_version(project) if counts["outdated"] else [],
+        "warnings": store.warn_of_mixed_weights(project) if counts["outdated"] else [],
         "page": Paginator(rows, 50).get_page(request.GET.get("page")),
         "doubtful": project.recordings.filter(doubt__gt=0).count(),
         "corrected": project.recordings.filter(Exists(corrections)).count(),

@@ -1,7 +1,6 @@
 """One recording's page, and what its script loads."""
 
 from django.contrib import messages
-from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,6 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from segmentation import store
 from segmentation.corrections import RecordingNames, find_overruled, import_textgrid
+from segmentation.forms import read_upload
 from segmentation.models import Acoustics, Segmentation
 from segmentation.sound import CHUNK_LENGTH, read_chunk
 from segmentation.tasks import request_segmentation, segment_recording
@@ -18,16 +18,6 @@ from workspace.access import project_view, signed_in_user
 from workspace.errors import InputError
 from workspace.jobs import find_job
 from workspace.models import Project
-
-LARGEST_FILE_BYTES = 50 * 2**20
-
-
-def read_upload(file: UploadedFile) -> tuple[bytes, str]:
-    if (file.size or 0) > LARGEST_FILE_BYTES:
-        raise InputError(
-            f"{file.name} is over {LARGEST_FILE_BYTES // 2**20} MB, too large for a file of labels."
-        )
-    return file.read(), file.name or "The file"
 
 
 @project_view()

@@ -133,6 +133,13 @@ def test_textgrids_go_out_in_a_zip_and_come_back_by_name(project, labelled, add_
     assert describe_segments(labelled)["corrected"] == [(1.175, 1.35, "V"), (1.35, 1.6, "S")]
 
 
+@pytest.mark.parametrize("sonorants", "VCN")
+def test_the_zip_holds_what_each_recordings_page_gives(project, labelled, owner, api, sonorants):
+    correct_segments(labelled, [(0.425, 0.45, "N")], owner)
+    zipped = api.get(f"/api/projects/{project.pk}/segments/textgrids/?sonorants={sonorants}").getvalue()
+    assert zipfile.ZipFile(io.BytesIO(zipped)).read("one.TextGrid") == export_textgrid(labelled, sonorants)
+
+
 def test_a_textgrid_from_before_a_correction_says_that_it_replaced_it(labelled, owner, owner_client):
     def bring_back(content):
         address = f"/projects/{labelled.project_id}/recordings/{labelled.pk}/segments/textgrid/"
