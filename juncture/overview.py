@@ -5,7 +5,7 @@ from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from listening.models import Participant
+from listening.progress import list_studies
 from segmentation.choosing import count_progress
 from workspace.access import project_view
 from workspace.errors import InputError
@@ -17,7 +17,6 @@ _STUDIES_SHOWN = 5
 
 @project_view()
 def show_overview(request: HttpRequest, project: Project) -> HttpResponse:
-    finished = Count("participants", filter=Q(participants__status=Participant.Status.FINISHED))
     context = {
         "corpus": project.recordings.aggregate(
             count=Count("pk"),
@@ -25,7 +24,7 @@ def show_overview(request: HttpRequest, project: Project) -> HttpResponse:
             speakers=Count("speaker", distinct=True, filter=~Q(speaker="")),
             duration_s=Sum("duration_s", filter=Q(cut_from=None)),
         ),
-        "studies": project.studies.annotate(finished=finished).order_by("-pk")[:_STUDIES_SHOWN],
+        "studies": list_studies(project)[:_STUDIES_SHOWN],
         "segments": count_progress(project),
         "failed_jobs": project.jobs.filter(state=Job.State.FAILED).count(),
     }

@@ -18,19 +18,12 @@ from listening.matrix import Vote
 from listening.models import Answer, Item, Participant, Study
 from workspace.access import signed_in_user
 from workspace.api import ProjectAPI, validated
-from workspace.models import Role
 
 
 class StudyAPI(ProjectAPI):
     @cached_property
     def study(self) -> Study:
         return get_object_or_404(self.project.studies, pk=self.kwargs["study_id"])
-
-    @cached_property
-    def can_edit(self) -> bool:
-        return self.project.memberships.filter(
-            user=signed_in_user(self.request), role__gte=Role.EDITOR
-        ).exists()
 
 
 class StudyList(ProjectAPI, generics.ListCreateAPIView):

@@ -1,11 +1,11 @@
 """The one form that sets up a study."""
 
 from collections.abc import Iterator
+from html import escape
 from typing import Any
 
 from django import forms
-from django.utils.html import format_html_join
-from django.utils.safestring import SafeString
+from django.utils.safestring import SafeString, mark_safe
 
 from corpus.models import Recording
 from listening import items
@@ -88,6 +88,16 @@ class RecordingsField(forms.Field):
         return list(self.usable.in_bulk(ids).values())
 
 
+def _draw_recording(row: tuple, is_ticked: bool) -> str:
+    """Escaped here, because `format_html` takes a second over 27,000 recordings."""
+    pk, name, *tags, words, seconds = row
+    return (
+        f'<label><input type="checkbox" name="recordings" value="{pk}" data-seconds="{seconds:.1f}"'
+        f"{' checked' * is_ticked}><b>{escape(name)}</b> <small>{escape(' '.join(tags))}</small> "
+        f"<bdi>{escape(' '.join(words[:16]))}</bdi></label>"
+    )
+
+
 class StudyForm(forms.ModelForm):
     class Meta:
         model = Study
@@ -164,22 +174,7 @@ class StudyForm(forms.ModelForm):
         recordings = field.usable.values_list(
             "id", "name", "speaker", "language", "style", "words", "duration_s"
         )
-        return format_html_join(
-            "",
-            '<label><input type="checkbox" name="recordings" value="{}" data-seconds="{}"{}>'
-            "<b>{}</b> <small>{}</small> <bdi>{}</bdi></label>",
-            (
-                (
-                    pk,
-                    round(seconds, 1),
-                    " checked" * (str(pk) in ticked),
-                    name,
-                    " ".join(tags),
-                    " ".join(words[:16]),
-                )
-                for pk, name, *tags, words, seconds in recordings
-            ),
-        )
+        return mark_safe("".join(_draw_recording(row, str(row[0]) in ticked) for row in recordings))
 
 
 class InvitationsForm(forms.Form):

@@ -23,7 +23,7 @@ _HEAVY_FIELDS = ("tiers", "word_times", "warnings", "doubt_reasons")
 
 def usable_recordings(project: Project) -> QuerySet[Recording]:
     """Those with a gap to mark, and short enough to be heard in one go."""
-    usable = project.recordings.filter(words__1__isnull=False, duration_s__lte=LONGEST_ITEM_S)
+    usable = project.recordings.filter(word_count__gte=2, duration_s__lte=LONGEST_ITEM_S)
     return usable.defer(*_HEAVY_FIELDS).order_by("name")
 
 
@@ -109,8 +109,7 @@ def _choose_practice(study: Study, tested: Sequence[Recording]) -> list[Recordin
     return [*spare[: study.practice_trials], *by_length[len(tested) // 3 :]][: study.practice_trials]
 
 
-def _require_draft(study: Study) -> None:
-    study.lock()
+def check_examples_can_change(study: Study) -> None:
     if study.state != Study.State.DRAFT:
         raise InputError("The examples cannot change once the study has opened.")
 
@@ -118,7 +117,8 @@ def _require_draft(study: Study) -> None:
 @transaction.atomic
 def add_example(study: Study, recording: Recording) -> Item:
     """Show a recording in the tutorial. It leaves the test, whose votes its marks would sway."""
-    _require_draft(study)
+    study.lock()
+    check_examples_can_change(study)
     study.items.filter(role=Item.Role.EXAMPLE, recording=recording).delete()
     example = _make_item(study, recording, Item.Role.EXAMPLE)
     example.save()
@@ -128,7 +128,8 @@ def add_example(study: Study, recording: Recording) -> Item:
 
 @transaction.atomic
 def mark_example(study: Study, example: Item, marks: dict[str, str]) -> None:
-    _require_draft(study)
+    study.lock()
+    check_examples_can_change(study)
     for layer, digits in marks.items():
         if len(digits) != count_slots(example.word_count, layer) or set(digits) - set("012"):
             raise InputError(f"The words of “{example.name}” have changed. Please mark it again.")
@@ -138,7 +139,8 @@ def mark_example(study: Study, example: Item, marks: dict[str, str]) -> None:
 
 @transaction.atomic
 def remove_example(study: Study, example: Item) -> None:
-    _require_draft(study)
+    study.lock()
+    check_examples_can_change(study)
     example.delete()
 
 

@@ -117,7 +117,7 @@ def add_panel(study: Study, matrices: Mapping[str, VoteMatrix], source: str) -> 
 def _split_by_item(matrix: VoteMatrix) -> Iterator[tuple[str, str, int, str]]:
     """Listener, item, when it was heard, and marks, wherever the listener voted on the item."""
     names = [slot.item for slot in matrix.slots]
-    starts = [column for column, name in enumerate(names) if column == 0 or name != names[column - 1]]
+    starts = matrix.item_starts.tolist()
     ends = [*starts[1:], len(names)]
     never = np.iinfo(np.int32).max
     ranks = np.minimum.reduceat(np.where(matrix.answered, matrix.order, never), starts, axis=1)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from listening.models import Participant, Study
 from listening.plans import count_listeners_by_item, is_under_way, with_last_answer
+from workspace.models import Project
 
 AT_WORK_WITHIN = timedelta(minutes=5)
 
@@ -17,6 +18,14 @@ Status = Participant.Status
 
 def _is(condition: Q) -> Case:
     return Case(When(condition, then=True), default=False, output_field=BooleanField())
+
+
+def list_studies(project: Project) -> QuerySet[Study]:
+    """The latest first, with the counts `finished` and `unfinished`."""
+    return project.studies.order_by("-id").annotate(
+        finished=Count("participants", Q(participants__status=Status.FINISHED)),
+        unfinished=Count("participants", Q(participants__status=Status.ACTIVE)),
+    )
 
 
 def with_progress(study: Study) -> QuerySet[Participant]:

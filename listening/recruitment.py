@@ -5,8 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
+from django.http import HttpRequest
+from django.urls import reverse
+
 from listening.models import Participant, Study
 from listening.texts import fill_text
+from workspace.addresses import public_link
 
 PROLIFIC_RETURN_URL = "https://app.prolific.com/submissions/complete?cc={code}"
 _PROLIFIC_DETAILS = ("STUDY_ID", "SESSION_ID")
@@ -42,15 +46,17 @@ def proves_identity(study: Study, arrival: Arrival, participant: Participant) ->
     return from_prolific and arrival.details == participant.platform_details
 
 
-def link_query(study: Study) -> str:
-    """What follows the study's link, with the placeholders that the platform fills in."""
+def study_link(request: HttpRequest, study: Study) -> str:
+    """The link to give out, with any placeholders that the platform fills in."""
     queries: dict[str, str] = {
         Study.Recruitment.PROLIFIC: "?"
         + "&".join(f"{name}={{{{%{name}%}}}}" for name in ("PROLIFIC_PID", *_PROLIFIC_DETAILS)),
         Study.Recruitment.SONA: f"?{study.id_parameter}=%SURVEY_CODE%",
         Study.Recruitment.OTHER: f"?{study.id_parameter}=",
     }
-    return queries.get(study.recruitment, "")
+    return public_link(request, reverse("listening:enter", args=[study.slug])) + queries.get(
+        study.recruitment, ""
+    )
 
 
 def _has_finished(participant: Participant) -> bool:

@@ -8,7 +8,7 @@ from corpus.models import Recording
 from listening import items, studies
 from listening.admission import MOST_INVITATIONS
 from listening.models import Answer, Item, Layer, Participant, Study
-from listening.views.people import study_link
+from listening.recruitment import study_link
 from workspace.addresses import public_link
 
 

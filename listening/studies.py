@@ -132,6 +132,8 @@ def return_to_draft(study: Study, by: User | None = None) -> None:
     study.lock()
     if not can_return_to_draft(study):
         raise InputError("Somebody has taken part already. Make a copy of the study and change that.")
+    clips = list(study.items.values_list("clip", flat=True))
+    transaction.on_commit(lambda: discard_unreferenced(clips))
     study.items.update(clip="")
     study.state, study.opened_at = Study.State.DRAFT, None
     study.save()

@@ -50,6 +50,9 @@ def create_link(
     role: Role | None = None,
 ) -> str:
     """Returns the link's path, which cannot be shown again."""
+    if purpose == Purpose.INVITATION and needs_first_account():
+        # The colleague's account would be the first, and the administrator's could never be set up.
+        raise InputError("Set up your own account first, on the Account page. Then you can invite others.")
     if purpose != Purpose.INVITATION:
         AccessLink.objects.filter(purpose=purpose).delete()  # The server prints these; the newest is the one.
     secret = secrets.token_urlsafe(24)

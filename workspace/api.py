@@ -35,11 +35,13 @@ class ProjectAPI(views.APIView):
 
     access_rule = (Role.VIEWER, Role.EDITOR)  # To read, to write.
     project: Project
+    can_edit: bool
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         read, write = self.access_rule
-        self.project = authorise(request, kwargs["project_id"], read=read, write=write).project
+        membership = authorise(request, kwargs["project_id"], read=read, write=write)
+        self.project, self.can_edit = membership.project, membership.role >= Role.EDITOR
 
 
 class ProjectSerializer(serializers.ModelSerializer):

@@ -27,10 +27,10 @@ FORMAT = 1
 _CONTENTS = "juncture-backup.json"
 _FILES = "files/"
 
-Progress = Callable[[float], None]
 
-
-def write_backup(path: Path, *, with_files: bool = True, on_progress: Progress = lambda _: None) -> list[str]:
+def write_backup(
+    path: Path, *, with_files: bool = True, on_progress: Callable[[float], None] = lambda _: None
+) -> list[str]:
     """Safe while the server runs. Returns the names of any files that rows refer to but storage lacks."""
     migrations = rows.applied_migrations()
     if not migrations:
@@ -75,7 +75,7 @@ def _write_rows(archive: zipfile.ZipFile, migrations: list[rows.Migration]) -> s
     return needed
 
 
-def _write_files(archive: zipfile.ZipFile, on_progress: Progress) -> set[str]:
+def _write_files(archive: zipfile.ZipFile, on_progress: Callable[[float], None]) -> set[str]:
     names, written = list(list_stored_files()), set()
     for done, name in enumerate(names):
         try:
@@ -90,7 +90,7 @@ def _write_files(archive: zipfile.ZipFile, on_progress: Progress) -> set[str]:
     return written
 
 
-def restore_backup(path: Path, on_progress: Progress = lambda _: None) -> None:
+def restore_backup(path: Path, on_progress: Callable[[float], None] = lambda _: None) -> None:
     if Project._meta.db_table in connection.introspection.table_names() and (
         Project.objects.exists() or not needs_first_account()
     ):
@@ -106,7 +106,7 @@ def restore_backup(path: Path, on_progress: Progress = lambda _: None) -> None:
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def _restore(archive: zipfile.ZipFile, path: Path, on_progress: Progress) -> None:
+def _restore(archive: zipfile.ZipFile, path: Path, on_progress: Callable[[float], None]) -> None:
     if _CONTENTS not in archive.namelist():
         raise InputError(f"{path} is not a backup made by `juncture backup`.")
     contents = json.loads(archive.read(_CONTENTS))

@@ -5,7 +5,6 @@ from django.core.paginator import Paginator
 from django.db.models import F, Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 
 from listening import admission, plans, progress, recruitment
 from listening.erasure import erase_participant
@@ -21,11 +20,6 @@ from workspace.models import Project, Role
 from workspace.spreadsheets import write_csv
 
 PAGE_SIZE = 50
-
-
-def study_link(request: HttpRequest, study: Study) -> str:
-    """The link to give out, with any placeholders that the platform fills in."""
-    return public_link(request, reverse("listening:enter", args=[study.slug])) + recruitment.link_query(study)
 
 
 @project_view()
@@ -49,7 +43,7 @@ def show_study(request: HttpRequest, project: Project, study_id: int) -> HttpRes
     }
     if request.headers.get("HX-Target") == "live":
         return render(request, "listening/partials/live.html", context)
-    link = study_link(request, study)
+    link = recruitment.study_link(request, study)
     context |= {
         "link": link,
         "is_local_link": link.startswith(("http://localhost", "http://127.0.0.1", "http://[::1]")),

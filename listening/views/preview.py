@@ -1,10 +1,12 @@
 """The test as participants will see it, storing nothing, and the tutorial's examples marked in place."""
 
+from html import escape
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_safe
 
 from listening import items
@@ -17,7 +19,6 @@ from listening.views.pages import Page
 from listening.views.sounds import sound_response
 from listening.views.trials import read_position
 from workspace.access import project_view
-from workspace.errors import InputError
 from workspace.models import Project, Role
 
 _SEED = 0
@@ -97,14 +98,14 @@ def item_audio(request: HttpRequest, project: Project, study_id: int, item_id: i
 @project_view(read=Role.EDITOR)
 def edit_examples(request: HttpRequest, project: Project, study_id: int) -> HttpResponse:
     study = _get_test(project, study_id)
-    if study.state != Study.State.DRAFT:
-        raise InputError("The examples cannot change once the study has opened.")
+    items.check_examples_can_change(study)
     page = _make_page(request, study)
     page.add_examples()
     if request.method != "POST":
-        return page.render(
-            "edit_examples", recordings=items.usable_recordings(project).values_list("id", "name")
-        )
+        # A template's loop takes half a second over 27,000 recordings.
+        names = items.usable_recordings(project).values_list("id", "name")
+        options = "".join(f'<option value="{pk}">{escape(name)}</option>' for pk, name in names)
+        return page.render("edit_examples", options=mark_safe(options))
 
     own: list[Item] = page.context["own_examples"]
     for example in own:

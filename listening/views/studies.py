@@ -2,14 +2,14 @@
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from listening import items, studies
 from listening.forms import StudyForm
-from listening.models import Item, Participant, Study
+from listening.models import Item, Study
+from listening.progress import list_studies
 from workspace.access import project_view, signed_in_user
 from workspace.errors import InputError
 from workspace.models import Project, Role
@@ -17,11 +17,7 @@ from workspace.models import Project, Role
 
 @project_view()
 def index(request: HttpRequest, project: Project) -> HttpResponse:
-    listed = project.studies.order_by("-id").annotate(
-        finished=Count("participants", Q(participants__status=Participant.Status.FINISHED)),
-        unfinished=Count("participants", Q(participants__status=Participant.Status.ACTIVE)),
-    )
-    context = {"studies": listed, "has_recordings": items.usable_recordings(project).exists()}
+    context = {"studies": list_studies(project), "has_recordings": items.usable_recordings(project).exists()}
     return render(request, "listening/index.html", context)
 
 

@@ -29,6 +29,7 @@ def make_recording(project, name, text, *, duration_s=0.2, amplitude=0.1, rate_h
         name=name,
         text=text,
         words=split_words(text),
+        word_count=len(split_words(text)),
         audio=default_storage.save(f"{project.folder}/audio/tone.flac", ContentFile(flac.getvalue())),
         audio_sha256=hashlib.sha256(flac.getvalue()).hexdigest(),
         duration_s=duration_s,

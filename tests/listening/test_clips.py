@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from listening import clips, examples, loudness
-from listening.studies import create_study, open_study
+from listening.studies import create_study, open_study, return_to_draft
 from tests.listening.factories import make_recording, make_study, visitor
+from workspace.storage import list_stored_files
 
 
 def sine(frequency_hz, seconds, rate_hz=48_000):
@@ -93,6 +94,14 @@ def test_opening_prepares_every_clip(project, run_jobs):
     study = make_study(project)
     run_jobs()
     assert all(item.clip.size for item in study.items.all())
+
+
+def test_going_back_to_a_draft_leaves_no_clip_behind(project, run_jobs, django_capture_on_commit_callbacks):
+    study = make_study(project)
+    run_jobs()
+    with django_capture_on_commit_callbacks(execute=True):
+        return_to_draft(study)
+    assert not list(list_stored_files(study.folder))
 
 
 def test_the_synthetic_examples_pause_only_where_they_are_marked_sure():

@@ -39,6 +39,13 @@ def test_the_untouched_form_opens_a_study_with_romportls_protocol(project, owner
     assert (study.test_items.count(), study.reworded_texts) == (3, {})
 
 
+def test_the_lists_of_recordings_escape_what_was_uploaded(project, owner_client):
+    study = make_study(project, is_open=False)
+    project.recordings.filter(name="s000").update(name="<x>", speaker="<x>", words=["<x>", "b"])
+    for page in (owner_client.get(url(name, study)).text for name in ("edit", "examples")):
+        assert "&lt;x&gt;" in page and "<x>" not in page
+
+
 def test_a_reworded_text_stays_and_the_others_follow_the_language(project, owner_client):
     study = make_study(project)
     data = as_shown(

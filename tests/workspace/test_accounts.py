@@ -46,6 +46,15 @@ def test_the_first_account_keeps_what_was_made_before_it_and_ends_the_demo_link(
     assert Client().get(demo_link).status_code == 404
 
 
+def test_whoever_came_by_the_demo_link_sets_up_their_account_before_inviting(client):
+    project = create_project(first_researcher(), "Demo")
+    client.get(create_link(Purpose.SIGN_IN, first_researcher(), project))
+    team, role = f"/projects/{project.pk}/team/", {"role": Role.VIEWER}
+    assert "Set up your own account first" in client.post(team, role).text
+    client.post(client.post("/account/claim/").url, NEWCOMER)
+    assert "/join/" in shown_secret(client.post(team, role))
+
+
 def test_an_invitation_admits_one_person_in_its_role(project, owner_client, client):
     link = shown_secret(owner_client.post(f"/projects/{project.pk}/team/", {"role": Role.VIEWER}))
     assert client.post(link, NEWCOMER).url == project.get_absolute_url()
