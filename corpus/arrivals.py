@@ -5,7 +5,6 @@ import io
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from posixpath import splitext
 from typing import IO, Any
 
 from django.core.files.storage import default_storage
@@ -16,6 +15,7 @@ from corpus.formats.collection import Entry, in_reading_order
 from corpus.formats.content import Content
 from corpus.formats.manifest import DETAILS
 from corpus.formats.members import Member
+from corpus.formats.pairing import ending_of
 from corpus.models import Original, Outcome, Recording
 from corpus.stored_files import NewFiles
 from workspace.errors import InputError
@@ -45,10 +45,6 @@ class Arrival:
 
 def stored_member(name: str, stored_name: str, size: int = 0) -> Member:
     return Member(name, size, partial(default_storage.open, stored_name))
-
-
-def _ending(name: str) -> str:
-    return splitext(name)[1].lower()
 
 
 def take_audio(
@@ -83,7 +79,7 @@ def take_texts(arrival: Arrival, known: Recording | None, new_files: NewFiles, *
     # Labels of other audio say nothing about this audio.
     earlier = list(known.originals.filter(is_audio=False)) if known and not arrival.audio else []
     familiar = {original.sha256 for original in earlier}
-    new_endings = {_ending(name) for name, digest in digests.items() if digest not in familiar}
+    new_endings = {ending_of(name) for name, digest in digests.items() if digest not in familiar}
     listed_before = known.listed if known else {}
     # A new transcript outranks an old manifest.
     listed = {
@@ -98,7 +94,7 @@ def take_texts(arrival: Arrival, known: Recording | None, new_files: NewFiles, *
 
     def read(names: list[str]) -> Content:
         members = [Member(name, len(uploaded[name]), partial(io.BytesIO, uploaded[name])) for name in names]
-        kept = [each for each in earlier if _ending(each.name) not in map(_ending, names)]
+        kept = [each for each in earlier if ending_of(each.name) not in map(ending_of, names)]
         members += [stored_member(each.name, each.file.name, each.size) for each in kept]
         entry = replace(arrival.entry, text_files=in_reading_order(members))
         return entry.content(duration_s, arrival.problems)
@@ -179,8 +175,9 @@ def _merge_content(recording: Recording, arrival: Arrival, merge: Merge, *, repl
         for column, value in arrival.audio.items():
             setattr(recording, column, value)
         recording.audio_warnings, recording.doubt, recording.doubt_reasons = arrival.audio_warnings, 0, []
-        recording.tiers, recording.tier_roles, recording.cut_from = [], {}, None
-        recording.has_words_from_tiers = False
+        recording.tiers, recording.tier_roles, recording.has_words_from_tiers = [], {}, False
+        recording.cut_from = recording.cut_start_s = None
+        recording.sentences.update(cut_start_s=None)
     if replace_edits and arrival.content.words:
         recording.edited = [each for each in recording.edited if each != "words"]
     content, notes = keep_edits(recording, arrival.content)
@@ -192,8 +189,10 @@ def _merge_content(recording: Recording, arrival: Arrival, merge: Merge, *, repl
     merge.has_new_content |= set_content(recording, content) or bool(arrival.audio)
     if merge.has_new_content:
         merge.outcome = Outcome.UPDATED
-    endings = {_ending(original.name) for original in arrival.originals}
-    displaced = [each for each in recording.originals.all() if arrival.audio or _ending(each.name) in endings]
+    endings = {ending_of(original.name) for original in arrival.originals}
+    displaced = [
+        each for each in recording.originals.all() if arrival.audio or ending_of(each.name) in endings
+    ]
     merge.displaced_files += [original.file.name for original in displaced]
     Original.objects.filter(pk__in=[original.pk for original in displaced]).delete()
     return kept

@@ -121,10 +121,10 @@ def cut_into_sentences(
             with NewFiles(recording.project) as new_files:
                 cuts = []
                 for position in batch:
-                    cut, start_s = _cut_audio(recording, audio, spans[position], new_files)
+                    cut = _cut_audio(recording, audio, spans[position], new_files)
                     cut.name = names[position]
                     cut.text_id = recording.text_id and f"{recording.text_id[:190]}_{cut.name[-digits:]}"
-                    set_content(cut, contents.of(sentences[position], start_s, cut.duration_s))
+                    set_content(cut, contents.of(sentences[position], cut.cut_start_s or 0, cut.duration_s))
                     cuts.append(cut)
                     on_progress(position / len(names))
                 with transaction.atomic():
@@ -135,15 +135,16 @@ def cut_into_sentences(
 
 def _cut_audio(
     recording: Recording, audio: Any, span_s: tuple[float, float], new_files: NewFiles
-) -> tuple[Recording, float]:
-    """The new recording with its audio stored, and the exact time of its first sample."""
+) -> Recording:
+    """The new recording, with its audio stored."""
     first, last = (min(round(time_s * audio.samplerate), audio.frames) for time_s in span_s)
     audio.seek(first)
     blocks: Iterator[Any] = audio.blocks(_BLOCK_SAMPLES, frames=last - first, dtype="float32")
     write = partial(write_flac, blocks=blocks, rate_hz=audio.samplerate, is_deep=audio.subtype != "PCM_16")
-    cut = Recording(
+    return Recording(
         project=recording.project,
         cut_from=recording,
+        cut_start_s=first / audio.samplerate,
         speaker=recording.speaker,
         language=recording.language,
         style=recording.style,
@@ -151,4 +152,3 @@ def _cut_audio(
         rate_hz=audio.samplerate,
         **new_files.store_flac(write),
     )
-    return cut, first / audio.samplerate

@@ -35,6 +35,9 @@ class Recording(models.Model):
     doubt_reasons = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now)
     cut_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="sentences")
+    cut_start_s = models.FloatField(
+        null=True, help_text="Where it starts in the present audio of `cut_from`."
+    )
     edited = models.JSONField(default=list, help_text="What a researcher changed, which uploads leave alone.")
     warnings = models.JSONField(default=list)
     audio_warnings = models.JSONField(default=list, help_text="Those of `warnings` that concern the audio.")

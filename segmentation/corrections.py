@@ -48,10 +48,13 @@ def correct_intervals(segmentation: Segmentation, corrected: Sequence[Interval])
     return apply_corrections(as_intervals(segmentation.labelled or segmentation.recognised), corrected)
 
 
-def find_segmentation(recording: Recording) -> Segmentation | None:
+def segmentations_of(recording: Recording) -> QuerySet[Segmentation]:
     """Also one that the project's former model made, which serves until the new one is ready."""
-    found = Segmentation.objects.filter(recording=recording, audio_sha256=recording.audio_sha256)
-    return found.defer("measured_v", "measured_c").first()
+    return Segmentation.objects.filter(recording=recording, audio_sha256=recording.audio_sha256)
+
+
+def find_segmentation(recording: Recording) -> Segmentation | None:
+    return segmentations_of(recording).defer("measured_v", "measured_c").first()
 
 
 def require_segmentation(recording: Recording) -> Segmentation:
@@ -73,10 +76,33 @@ def measure(segmentation: Segmentation, signals: Signals, corrected: Sequence[In
     segmentation.digest = hashlib.sha256(segmentation.measured_v + segmentation.measured_c).hexdigest()
 
 
-def _measure_again(recording: Recording, segmentation: Segmentation) -> None:
+def _measure_again(recording: Recording, segmentation: Segmentation | None) -> None:
+    if segmentation is None:
+        return  # Its job will apply the corrections.
     signals = store.unpack_signals(segmentation.acoustics.signals, recording.duration_s)
     measure(segmentation, signals, load_corrected_stretches(recording))
     segmentation.save(update_fields=["measured_v", "measured_c", "digest"])
+
+
+def _copy_to_long_recording(correction: Correction) -> None:
+    """Analyses read the long recording, and not the sentences that were cut from it."""
+    whole_id, offset_s = correction.recording.cut_from_id, correction.recording.cut_start_s
+    if whole_id is None or offset_s is None or (whole := lock_recording(whole_id)) is None:
+        return
+    stretches = [
+        (round(start_s + offset_s, 6), round(end_s + offset_s, 6), label)
+        for start_s, end_s, label in correction.stretches
+    ]
+    stretches = cut_out(stretches, 0, whole.duration_s)
+    if segmentation := find_segmentation(whole):
+        stretches = snap_to_boundaries(
+            stretches, correct_intervals(segmentation, load_corrected_stretches(whole))
+        )
+    if stretches:
+        whole.corrections.create(
+            audio_sha256=whole.audio_sha256, stretches=stretches, author=correction.author, copy_of=correction
+        )
+        _measure_again(whole, segmentation)
 
 
 @transaction.atomic
@@ -104,8 +130,11 @@ def correct_segments(recording: Recording, stretches: Sequence[Interval], author
     else:
         changes = find_changes(segments, stretches)
     if changes:
-        recording.corrections.create(audio_sha256=recording.audio_sha256, stretches=changes, author=author)
+        correction = recording.corrections.create(
+            audio_sha256=recording.audio_sha256, stretches=changes, author=author
+        )
         _measure_again(recording, segmentation)
+        _copy_to_long_recording(correction)
     return len(changes)
 
 
@@ -117,6 +146,11 @@ def undo_correction(recording: Recording, correction_id: int) -> None:
         raise InputError(
             "Only the latest correction can be undone, and there is a newer one. Reload the page."
         )
+    if (copy := Correction.objects.filter(copy_of=latest).first()) and (
+        whole := lock_recording(copy.recording_id)
+    ):
+        copy.delete()
+        _measure_again(whole, find_segmentation(whole))
     latest.delete()
     _measure_again(recording, require_segmentation(recording))
 

@@ -96,6 +96,13 @@ class Correction(models.Model):
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="corrections")
     audio_sha256 = models.CharField(max_length=64, help_text="The sound that its times refer to.")
     stretches = models.JSONField()
+    copy_of = models.OneToOneField(
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="copy",
+        help_text="The same edit, on a sentence that was cut from this recording.",
+    )
     author = models.ForeignKey(User, models.SET_NULL, null=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -21,6 +21,10 @@ _KIND_FOLDER = re.compile(
 )
 
 
+def ending_of(path: str) -> str:
+    return splitext(path)[1].lower()
+
+
 def without_ending(path: str) -> str:
     """Also without a second one, as in "a.wav.txt", but "take 1.2" keeps its dot."""
     for _ in range(2):
@@ -78,18 +82,14 @@ def pair_files(audio_paths: Sequence[str], text_paths: Sequence[str]) -> dict[st
     return pairs
 
 
-def _ending(path: str) -> str:
-    return splitext(path)[1].lower()
-
-
 def _share_prompts(pairs: dict[str, list[str]], texts: list[str]) -> list[str]:
     """Gives each recording without a transcript the nearest one above it. Returns the texts left over."""
-    prompts = _group((t for t in texts if _ending(t) == ".txt"), lambda path: (_place(path), _stem(path)))
+    prompts = _group((t for t in texts if ending_of(t) == ".txt"), lambda path: (_place(path), _stem(path)))
     used = set()
     for audio, found in pairs.items():
         place = _place(audio)
         above = (prompts.get((place[:depth], _stem(audio))) for depth in reversed(range(len(place))))
-        if ".txt" not in map(_ending, found) and (nearest := next(filter(None, above), None)):
+        if ".txt" not in map(ending_of, found) and (nearest := next(filter(None, above), None)):
             found.append(nearest[0])
             used.add(nearest[0])
     return [text for text in texts if text not in used]
@@ -110,9 +110,9 @@ def _pair_across_folders(pairs: dict[str, list[str]], texts: list[str]) -> None:
     for text in texts:
         found = next(filter(None, map(by_tail.get, tails(text))), [])
         if len(found) == 1 and not _are_siblings(_place(found[0]), _place(text)):
-            claims[found[0], _ending(text)].append(text)
+            claims[found[0], ending_of(text)].append(text)
     for (audio, ending), claimed in claims.items():
-        if len(claimed) == 1 and ending not in map(_ending, pairs[audio]):
+        if len(claimed) == 1 and ending not in map(ending_of, pairs[audio]):
             pairs[audio] += claimed
 
 

@@ -9,9 +9,9 @@ from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_GET, require_POST
 
 from segmentation import store
-from segmentation.corrections import RecordingNames, find_overruled, import_textgrid
+from segmentation.corrections import RecordingNames, find_overruled, import_textgrid, segmentations_of
 from segmentation.forms import read_upload
-from segmentation.models import Acoustics, Segmentation
+from segmentation.models import Acoustics
 from segmentation.sound import CHUNK_LENGTH, read_chunk
 from segmentation.tasks import request_segmentation, segment_recording
 from workspace.access import project_view, signed_in_user
@@ -26,12 +26,13 @@ def show(request: HttpRequest, project: Project, recording_id: int) -> HttpRespo
     if request.method == "POST":
         request_segmentation(project.recordings.filter(pk=recording_id))
         return redirect(request.path)
-    segmentations = Segmentation.objects.filter(recording=recording, audio_sha256=recording.audio_sha256)
     listed = project.recordings.order_by("-doubt", "name").values("pk", "name")
     is_earlier = Q(doubt__gt=recording.doubt) | Q(doubt=recording.doubt, name__lt=recording.name)
     context = {
         "recording": recording,
-        "segmentation": segmentations.values("pk", "settings", "confidence", "program_version").first(),
+        "segmentation": segmentations_of(recording)
+        .values("pk", "settings", "confidence", "program_version")
+        .first(),
         "word_times": store.load_word_times([recording]).get(recording.pk),
         "job": find_job(segment_recording, project, recording.pk),
         "previous": listed.filter(is_earlier).last(),

@@ -1,8 +1,14 @@
+from importlib import import_module
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import soundfile
+from django.apps import apps
+from django.db import connection
 
 from corpus import editing
+from corpus.cutting import cut_into_sentences
 from listening.studies import create_study, open_study
 from tests.corpus.samples import WORDS, textgrid, tone, wav
 from workspace.storage import list_stored_files
@@ -67,6 +73,21 @@ def test_a_long_recording_is_cut_by_its_sentences_once(project, bring, api, base
     assert (second.speaker, second.language, second.text_id) == ("s1", "eng", "t_002")
     assert (second.words, second.word_times) == (["It", "left"], [[0.1, 0.5], [0.5, 1.0]])
     np.testing.assert_allclose(soundfile.read(second.audio.path)[0], tone(duration_s=2)[14_400:], atol=1e-4)
+
+
+def test_sentences_that_an_earlier_version_cut_find_their_place(project, bring):
+    twins = [(2.0, 2.5, "Yes."), (3.0, 3.5, "Yes.")]
+    bring({"story.wav": wav(duration_s=4), "story.TextGrid": textgrid(4, sentences=SENTENCES + twins)})
+    cut_into_sentences(project.recordings.get(), margin_s=0.05)
+    starts_s = (
+        project.recordings.exclude(cut_from=None).order_by("name").values_list("cut_start_s", flat=True)
+    )
+    assert list(starts_s.all()) == [0.05, 0.95, 1.95, 2.95]
+    project.recordings.update(cut_start_s=None)
+    import_module("corpus.migrations.0002_cut_start").find_starts(
+        apps, SimpleNamespace(connection=connection)
+    )
+    assert list(starts_s.all()) == [0.05, 0.95, None, None]
 
 
 def test_cutting_without_a_sentence_tier_says_what_to_do(project, bring, api, base):

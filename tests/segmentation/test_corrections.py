@@ -7,13 +7,17 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from parselmouth.praat import call
 
+from corpus.cutting import cut_into_sentences
 from corpus.formats.textgrid import read_textgrid, write_textgrid
 from corpus.formats.tiers import Tier
+from corpus.importing import import_corpus
+from corpus.tasks import delete_recordings
 from segmentation import store
 from segmentation.choosing import change_segmenter
 from segmentation.corrections import RecordingNames, correct_segments, import_textgrid
 from segmentation.exports import describe_segments, export_textgrid
 from segmentation.round_trip import read_phone_table
+from tests.segmentation.recordings import write_recording
 from workspace.errors import InputError
 
 
@@ -41,6 +45,45 @@ def test_corrections_survive_a_change_of_model(project, owner, labelled, run_job
     run_jobs()
     segments = next(store.load_segmented_recordings(project)).segments
     assert segments.classes[segments.end_s == 0.4777].tolist() == ["C"]
+
+
+@pytest.fixture
+def sentence(labelled, run_jobs, django_capture_on_commit_callbacks):
+    """The second word of `labelled`, from 0.7 s with its margin."""
+    labelled.tiers.append(Tier("sentences", "interval", [(0.8, 1.3, "sasa")]).to_json())
+    labelled.tier_roles["sentences"] = len(labelled.tiers) - 1
+    labelled.save()
+    with django_capture_on_commit_callbacks(execute=True):
+        cut_into_sentences(labelled)
+    run_jobs()
+    return labelled.sentences.get()
+
+
+def test_correcting_a_sentence_corrects_the_recording_that_is_analysed(project, labelled, sentence, api):
+    before = store.fingerprint(project)
+    answer = api.post(address(sentence, "corrections/"), {"stretches": [[0.35, 0.38, "V"]]}).json()
+    (analysed,) = store.load_segmented_recordings(project)
+    assert analysed.name == "one" and 1.08 in analysed.segments.end_s
+    assert describe_segments(labelled)["corrected"] == [(0.925, 1.08, "V"), (1.08, 1.175, "C")]
+
+    api.delete(address(sentence, f"corrections/{answer['last_correction']['id']}/"))
+    assert store.fingerprint(project) == before and not labelled.corrections.exists()
+
+
+def test_a_sentences_correction_stays_in_the_long_recording_when_it_is_deleted(
+    project, owner, labelled, sentence
+):
+    correct_segments(sentence, [(0.35, 0.38, "V")], owner)
+    delete_recordings(project, [sentence.pk], owner)
+    assert describe_segments(labelled)["corrected"]
+
+
+def test_a_sentences_correction_does_not_go_to_other_audio(project, owner, labelled, sentence, tmp_path):
+    write_recording(tmp_path / "other", "one", "masa masa")
+    import_corpus(project, tmp_path / "other", on_conflict="replace")
+    sentence.refresh_from_db()
+    assert correct_segments(sentence, [(0.35, 0.38, "V")], owner)
+    assert not labelled.corrections.exists()
 
 
 def test_only_the_latest_correction_can_be_undone(labelled, api):
