@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
+from corpus.formats.words import display_form, is_tag
 from segmentation.segments import Sonorants
 
 # Spelling rules go by ISO 639-3, while manifests often have two letters or a name.
@@ -96,7 +97,9 @@ def estimate_v_segments(words: Sequence[str], language: str | None, sonorants: S
     word. A pause is expected at punctuation.
     """
     spoken = "".join(
-        "S" if is_tag(word) else _spell_in_classes(word, language) + "S" * _ends_in_punctuation(word)
+        "S"
+        if is_tag(display_form(word))
+        else _spell_in_classes(word, language) + "S" * _ends_in_punctuation(word)
         for word in words
     )
     return len(_VOWEL_RUNS.findall(spoken.replace("N", sonorants)))
@@ -105,11 +108,6 @@ def estimate_v_segments(words: Sequence[str], language: str | None, sonorants: S
 def omits_vowels(word: str) -> bool:
     """Whether the word is in a script that leaves short vowels unwritten."""
     return any(unicodedata.name(letter, "").startswith(_ABJADS) for letter in word)
-
-
-def is_tag(word: str) -> bool:
-    """Whether the word is a transcriber's note, such as `<laugh>`."""
-    return word[:1] + word[-1:] in ("<>", "[]", "{}")
 
 
 def _ends_in_punctuation(word: str) -> bool:

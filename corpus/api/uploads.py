@@ -12,7 +12,7 @@ from corpus import tasks, uploads
 from corpus.models import Outcome, ReportLine, Upload
 from corpus.stored_files import DiskFullError, naming_a_full_disk
 from workspace.access import signed_in_user
-from workspace.api import JobSerializer, ProjectAPI
+from workspace.api import JobSerializer, ProjectAPI, validated
 
 _REFUSALS = {
     400: OpenApiResponse(description="Bad input."),
@@ -100,9 +100,8 @@ class UploadList(UploadAPI, generics.ListAPIView):
         Join them end to end in this order, cut the whole into parts of `part_size` bytes, PUT each of the
         `missing_parts`, and POST to `import/`. Announcing the same files again returns the unfinished upload.
         """
-        asked = NewUploadSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        upload = uploads.begin_upload(self.project, signed_in_user(request), **asked.validated_data)
+        asked = validated(NewUploadSerializer(data=request.data))
+        upload = uploads.begin_upload(self.project, signed_in_user(request), **asked)
         return Response(UploadSerializer(upload).data, status=201)
 
 
@@ -114,10 +113,10 @@ class WholeUpload(UploadAPI):
     @extend_schema(request=WholeUploadSerializer, responses={202: UploadSerializer, **_REFUSALS})
     def post(self, request: Request, project_id: int) -> Response:
         with naming_a_full_disk():
-            asked = WholeUploadSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        files, on_conflict = asked.validated_data["file"], asked.validated_data["on_conflict"]
-        upload = uploads.receive_whole(self.project, signed_in_user(request), files, on_conflict)
+            asked = validated(WholeUploadSerializer(data=request.data))
+        upload = uploads.receive_whole(
+            self.project, signed_in_user(request), asked["file"], asked["on_conflict"]
+        )
         tasks.start_import(upload)
         return Response(UploadSerializer(upload).data, status=202)
 
@@ -168,7 +167,6 @@ class Settle(UploadAPI):
 
     @extend_schema(request=ConflictChoiceSerializer, responses={202: UploadSerializer, 400: _REFUSALS[400]})
     def post(self, request: Request, project_id: int, upload_id: int) -> Response:
-        upload, asked = self.get_object(), ConflictChoiceSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        tasks.settle_conflicts(upload, asked.validated_data["on_conflict"], signed_in_user(request))
+        upload, asked = self.get_object(), validated(ConflictChoiceSerializer(data=request.data))
+        tasks.settle_conflicts(upload, asked["on_conflict"], signed_in_user(request))
         return Response(UploadSerializer(upload).data, status=202)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from posixpath import splitext
+from posixpath import dirname, splitext
 from typing import Any
 
 from corpus.formats.audio import Audio, AudioStream, read_audio
@@ -50,10 +50,12 @@ class Entry:
     text_files: tuple[Member, ...] = ()
     listed: dict[str, str] = field(default_factory=dict)
     manifest_name: str = ""
+    is_in_speakers_folder: bool = True
 
     @property
     def speaker(self) -> str:
-        return self.listed.get("speaker") or speaker_folder(self.name)[:MAX_DETAIL_CHARACTERS]
+        folder = speaker_folder(self.name)[:MAX_DETAIL_CHARACTERS] if self.is_in_speakers_folder else ""
+        return self.listed.get("speaker") or folder
 
     @property
     def language(self) -> str:
@@ -117,7 +119,7 @@ class Entry:
         return replace(content, warnings=warnings + content.warnings, file_warnings=warnings)
 
     def _parse(self, member: Member, data: bytes, duration_s: float | None) -> Transcript | Annotation:
-        counts_samples = splitext(member.name)[1].lower() in (".phn", ".wrd")
+        counts_samples = member.ending in (".phn", ".wrd")
         rate_hz = self._measure()[1] if counts_samples else None
         document = read_document(data, member.name, audio_name=self.audio_file.name, rate_hz=rate_hz)
         if isinstance(document, Transcript):
@@ -155,13 +157,9 @@ class Corpus(Sequence[Entry]):
         return self.entries[index]
 
 
-def _ending(member: Member) -> str:
-    return splitext(member.name)[1].lower()
-
-
 def _is_audio(member: Member) -> bool:
-    if _ending(member) in (*AUDIO_ENDINGS, *TEXT_ENDINGS, *TABLE_ENDINGS):
-        return _ending(member) in AUDIO_ENDINGS
+    if member.ending in (*AUDIO_ENDINGS, *TEXT_ENDINGS, *TABLE_ENDINGS):
+        return member.ending in AUDIO_ENDINGS
     try:
         return has_audio_signature(member.head())
     except InputError:
@@ -169,17 +167,17 @@ def _is_audio(member: Member) -> bool:
 
 
 def _why_unused(member: Member) -> str:
-    if _ending(member) in TEXT_ENDINGS:
+    if member.ending in TEXT_ENDINGS:
         return "No recording has this name, or several do. Put it beside its audio, under the same name."
-    if _ending(member) in TABLE_ENDINGS:
-        return f"A table is read only if it is called manifest{_ending(member)}."
-    if _ending(member) in (".zip", ".rar", ".7z", ".gz", ".tgz", ".tar"):
+    if member.ending in TABLE_ENDINGS:
+        return f"A table is read only if it is called manifest{member.ending}."
+    if member.ending in (".zip", ".rar", ".7z", ".gz", ".tgz", ".tar"):
         return "This archive was not opened. Unpack it first."
     return "This is not audio, a transcript or an annotation."
 
 
 def _rank(endings: Sequence[str], member: Member) -> tuple[int, str]:
-    return endings.index(_ending(member)) if _ending(member) in endings else len(endings), member.name
+    return endings.index(member.ending) if member.ending in endings else len(endings), member.name
 
 
 def in_reading_order(texts: Iterable[Member]) -> tuple[Member, ...]:
@@ -206,6 +204,15 @@ def _sort_out(members: Iterable[Member]) -> tuple[dict[str, Member], dict[str, M
     return audio, others, unused
 
 
+def _find_folders_of_others(manifests: Manifests) -> set[str]:
+    """The folders whose name is no speaker's, since the manifest gives files in them another."""
+    return {
+        dirname(path)
+        for path, row in manifests.details.items()
+        if "speaker" in row and row["speaker"].casefold() != speaker_folder(path).casefold()
+    }
+
+
 def gather(members: Iterable[Member], earlier: Iterable[Member] = ()) -> Corpus:
     """Sorts files into recordings.
 
@@ -213,7 +220,7 @@ def gather(members: Iterable[Member], earlier: Iterable[Member] = ()) -> Corpus:
     """
     audio, others, unused = _sort_out(members)
     fresh = {member.name for member in audio.values()}
-    texts = [name for name, each in others.items() if _ending(each) in TEXT_ENDINGS and not is_manifest(name)]
+    texts = [name for name, each in others.items() if each.ending in TEXT_ENDINGS and not is_manifest(name)]
     pairs = pair_files(sorted(fresh), texts)
     paired = {text for found in pairs.values() for text in found}
     old = {name: each for each in earlier if (name := splitext(each.name)[0]) not in audio}
@@ -224,22 +231,25 @@ def gather(members: Iterable[Member], earlier: Iterable[Member] = ()) -> Corpus:
             manifests.add(others[name])
         except InputError as error:
             problems[name] = str(error)
-    entries = []
+    entries, other_folders = [], _find_folders_of_others(manifests)
     for name, member in sorted((audio | old).items()):
         found = in_reading_order(others[text] for text in pairs[member.name])
         if member.name in fresh or found or member.name in manifests.details:
             listed, source = manifests.details.get(member.name, {}), manifests.sources.get(member.name, "")
-            entries.append(Entry(name, member, found, listed, source))
+            entries.append(Entry(name, member, found, listed, source, dirname(name) not in other_folders))
     paired = {text for found_names in pairs.values() for text in found_names}
     unused |= {n: _why_unused(each) for n, each in others.items() if n not in paired and not is_manifest(n)}
     warnings = manifests.warnings
     if manifests.details and (unlisted := sorted(fresh - set(manifests.details))):
         warnings.append(f"The manifest has no row for {some_of(unlisted)}.")
+    nameless = [e.audio_file.name for e in entries if e.audio_file.name in fresh and not e.speaker]
+    if nameless and any("speaker" in row for row in manifests.details.values()):
+        warnings.append(f"No speaker is known for {some_of(nameless)}. Name one in the manifest.")
     return Corpus(entries, dict(sorted(unused.items())), problems, warnings)
 
 
 def is_zip(member: Member) -> bool:
-    return _ending(member) == ".zip" or member.head().startswith((b"PK\x03\x04", b"PK\x05\x06"))
+    return member.ending == ".zip" or member.head().startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
 def list_members(path: Path) -> list[Member]:

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from corpus.formats.elan import is_elan, parse_elan
 from corpus.formats.labels import parse_labels
 from corpus.formats.limits import MAX_WORDS
+from corpus.formats.pairing import ending_of
 from corpus.formats.tables import TABLE_ENDINGS, Table, looks_like_table, parse_table
 from corpus.formats.text import decode_text
 from corpus.formats.textgrid import is_textgrid, parse_textgrid
@@ -41,7 +41,7 @@ def read_document(
     """`audio_name` and `rate_hz` describe the recording, for ELAN's offset and for times in samples."""
     if data.startswith(BINARY_SIGNATURE):
         return parse_binary_textgrid(data, name)
-    text, ending = decode_text(data, name), PurePosixPath(name).suffix.lower()
+    text, ending = decode_text(data, name), ending_of(name)
     if is_textgrid(text):
         return parse_textgrid(text, name)
     if is_elan(text):

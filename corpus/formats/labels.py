@@ -1,8 +1,8 @@
 """Label files with one tier: HTK, TIMIT, ESPS (xwaves, Festival), Audacity, and subtitles."""
 
 import re
-from pathlib import PurePosixPath
 
+from corpus.formats.pairing import ending_of
 from corpus.formats.text import decode_text
 from corpus.formats.tiers import Annotation, build_tier, overlap_warnings
 from workspace.errors import InputError
@@ -23,7 +23,7 @@ _Lines = list[tuple[int, str]]
 
 def parse_labels(text: str, name: str, rate_hz: int | None = None) -> Annotation | None:
     """The labels, or None if the text is no label file. `rate_hz` is the audio's, for times in samples."""
-    ending = PurePosixPath(name).suffix.lower()
+    ending = ending_of(name)
     # Audacity puts a label's frequency range on a line of its own, after a backslash.
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip() and line[:2] != "\\\t"]
     if len(lines) > 1 and all(_SPREADSHEET_LINE.match(line) for _, line in lines):

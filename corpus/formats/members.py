@@ -21,6 +21,7 @@ import chardet
 import regex
 
 from corpus.formats.limits import MAX_FILES, MAX_TEXT_BYTES, MAX_UNPACKED_BYTES
+from corpus.formats.pairing import ending_of
 from workspace.errors import InputError
 
 _JUNK = {"__macosx", "thumbs.db", "desktop.ini", "ehthumbs.db", "$recycle.bin", "@eadir", "icon\r"}
@@ -41,6 +42,10 @@ class Member:
     name: str
     size: int
     stream: Callable[[], AbstractContextManager[IO[bytes]]]
+
+    @property
+    def ending(self) -> str:
+        return ending_of(self.name)
 
     def head(self) -> bytes:
         with self.stream() as file:

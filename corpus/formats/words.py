@@ -39,11 +39,17 @@ _IS_TAG = regex.compile(_TAG, _FLAGS)
 _OPENING = regex.compile(r"(?:(?<=\s)[«“„‹(\[—–-]\s+|(?<=\s)\S+|[\p{Ps}¿¡“]+)?$")
 # What is left of letters that a code page lacked, and of UTF-8 that was taken for Windows text.
 _GARBLED = regex.compile(r"\ufffd|\p{L}\?\p{Ll}|(?<!\S)\?{3,} \?{2,}|Ã[\xa1-\xbf]|â€")
+# As Festvox and Russian synthesisers write stress: н+оги.
+_STRESS_MARK = regex.compile(r"\+(?=[аеёиоуыэюяіїє])", regex.IGNORECASE)
 _DIGIT = regex.compile(r"\d")
 
 
 def _clean(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def _unstressed(text: str) -> str:
+    return _STRESS_MARK.sub("", text) if "+" in text else text
 
 
 def _pattern_for(text: str) -> "regex.Pattern[str]":
@@ -65,24 +71,25 @@ def split_words(text: str) -> list[str]:
 
 
 def display_form(word: str) -> str:
-    """A word without the capitals and outer punctuation that would hint at a boundary."""
+    """A word without the capitals and outer punctuation that would hint at a boundary, or stress marks."""
     found = list(_BY_SPACES.finditer(word))
     bare = word[found[0].start() : found[-1].end()] if found else word
-    return bare.replace("İ", "i").lower()
+    return _unstressed(bare).replace("İ", "i").lower()
 
 
 def punctuated(words: Sequence[str], text: str) -> list[str]:
-    """`words` with the punctuation that `text` puts around them; unchanged if the text has other words."""
-    text = _clean(text)
+    """`words` without stress marks, and with the punctuation of `text` unless that has other words."""
+    text, words = _clean(text), [_unstressed(word) for word in words]
     found = list(_pattern_for(text).finditer(text))
-    if not found or [match[0] for match in found] != list(words):
+    if not found or [_unstressed(match[0]) for match in found] != words:
         return list(words)
     cuts = [0]
     for before, after in pairwise(found):
         opening = _OPENING.search(text[before.end() : after.start()][-20:])
         cuts.append(after.start() - (len(opening[0]) if opening else 0))
     return [
-        " ".join(text[start:end].split()) for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)
+        " ".join(_unstressed(text[start:end]).split())
+        for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)
     ]
 
 

@@ -7,8 +7,9 @@ from importlib.resources import files
 
 import regex
 
+from corpus.formats.words import is_tag
 from segmentation.alignment.sounds import HESITATION, HUM, NOISE, Sound, parse_sound
-from segmentation.syllables import is_tag, normalise_language, omits_vowels, romanise
+from segmentation.syllables import normalise_language, omits_vowels, romanise
 
 COMMON = "common"
 

@@ -92,7 +92,6 @@ export class Painter {
     this.context.globalAlpha = 1;
   }
 
-  /** Write text unless it is wider than `room`. */
   /** Text wider than its room is left out or, if it `shortens`, squeezed a little and then cut. */
   write(text, x, y, { colour = "muted", align = "center", size = 11, weight = 400, room = Infinity, shortens = false } = {}) {
     if (room < 7) return;

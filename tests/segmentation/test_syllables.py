@@ -25,3 +25,4 @@ def test_latin_letters_lose_their_accents():
 def test_v_segments_run_through_sonorants_and_words_but_not_pauses():
     assert estimate_v_segments(["mala", "ana,", "ata"], "", "V") == 3
     assert estimate_v_segments(["mala", "ana,", "ata"], "", "C") == 5
+    assert estimate_v_segments(["ata", "<laugh>,", "ata"], "", "V") == 4

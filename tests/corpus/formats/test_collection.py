@@ -75,6 +75,13 @@ def test_a_manifest_finds_files_as_people_name_them(corpus_of):
         assert "no row for set/s3/c.wav" in corpus.warnings[1]
 
 
+def test_a_folder_is_no_speaker_where_the_manifest_names_another(corpus_of):
+    files = {f"{name}.wav": wav() for name in ("anna/a", "anna/b", "story/c", "story/d", "story/e")}
+    with open_corpus(corpus_of(files | {"manifest.csv": "file,speaker\na,anna\nc,ben\nd,\n"})) as corpus:
+        assert [entry.speaker for entry in corpus] == ["anna", "anna", "ben", "", ""]
+        assert "No speaker is known for story/d.wav, story/e.wav" in corpus.warnings[-1]
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"), [("a.wav,x", "could be s1/a.wav or s2/a.wav"), ("s1/a,x\ns1/a,y", "one row for each")]
 )

@@ -58,6 +58,14 @@ def test_the_display_form_gives_no_hint_of_a_boundary():
     ]
 
 
+def test_listeners_see_no_stress_marks():
+    text = "+Она подняла р+уки, 2+2."
+    words = split_words(text)
+    assert words == ["Она", "подняла", "р+уки", "2+2"]
+    assert punctuated(words, text) == ["Она", "подняла", "руки,", "2+2."]
+    assert [display_form(word) for word in words[2:]] == punctuated(words[2:], "other") == ["руки", "2+2"]
+
+
 def test_digits_are_pointed_out():
     assert "(7)" in word_warnings(["boat", "7"])[0]
     assert word_warnings(["boat", "<noise2>"]) == []
