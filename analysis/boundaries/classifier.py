@@ -21,6 +21,7 @@ FEWEST_SLOTS, FEWEST_OF_A_KIND = 50, 10
 
 _FORMAT = "Juncture boundary classifier 1"
 _KNOT = 0.7
+_ROWS_AT_ONCE = 5000
 _NEIGHBOURS = (-2, -1, 1, 2)
 _FAMILY_NUMBERS = np.array([list(FAMILIES).index(FAMILY_OF[name]) for name in CUES])
 # Each family has one penalty for its straight effects and one for their bends.
@@ -54,10 +55,11 @@ class Classifier:
     second: Floats
 
     def find_log_odds(self, values: Floats, recordings: NDArray[np.intp]) -> Floats:
-        cues = _expand(values)
-        around = _look_around(self.first[0] + cues @ self.first[1:], recordings)
-        own, nearby = np.split(self.second[1:], [cues.shape[1]])
-        return self.second[0] + cues @ own + around @ nearby
+        own, nearby = np.split(self.second[1:], [len(_CUE_GROUPS)])
+        weights = np.column_stack([self.first[1:], own])
+        parts = np.array_split(values, 1 + len(values) // _ROWS_AT_ONCE)
+        first, second = np.concatenate([_expand(part) @ weights for part in parts]).T
+        return self.second[0] + second + _look_around(self.first[0] + first, recordings) @ nearby
 
     def predict(self, table: CueTable) -> Floats:
         """The probability of a boundary at each gap of a table that was made with this classifier's norms."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,14 +56,17 @@ def _shift(values: Floats, by: int) -> Floats:
     return padded[abs(by) + by :][: len(values)]
 
 
+@lru_cache(maxsize=50_000)
+def _size_word(word: str, spelling: str, language: str) -> tuple[float, int]:
+    """How long its letters should take, and its syllables."""
+    expected_s = sum(sound.presence * sound.duration_s for sound in pronounce(word, spelling, language))
+    return expected_s, max(estimate_syllables([word], language), 1)
+
+
 def _measure_timing(speech: Speech, pause_s: Floats) -> dict[str, Floats]:
     start_s, end_s = speech.times_s.T
     spelling = choose_spelling(speech.words, speech.language)
-    expected_s = np.array([
-        sum(sound.presence * sound.duration_s for sound in pronounce(word, spelling, speech.language))
-        for word in speech.words
-    ])  # fmt: skip
-    syllables = np.array([max(estimate_syllables([word], speech.language), 1) for word in speech.words])
+    expected_s, syllables = np.array([_size_word(word, spelling, speech.language) for word in speech.words]).T
     duration_s = np.maximum(end_s - start_s, 0.02)
     # Half by letters and half by syllables: a language lengthens by one or the other.
     stretch = np.log(duration_s) - 0.5 * np.log(expected_s * syllables * 0.2)

@@ -67,14 +67,13 @@ def _describe(values: Floats) -> Floats:
 
 
 def _standardise(values: Floats, speakers: NDArray[np.intp], usual: Floats) -> Floats:
+    """One column's standard scores within each speaker. `usual` is everyone's mean and standard deviation."""
     scores = (values - usual[0]) / usual[1]
-    order = np.argsort(speakers, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(speakers[order])) + 1):
-        own = scores[rows]
-        count = np.isfinite(own).sum(axis=0) + _BORROWED_VALUES
-        own -= np.nansum(own, axis=0) / count
-        scores[rows] = own / np.sqrt((np.nansum(own**2, axis=0) + _BORROWED_VALUES) / count)
-    return scores
+    known = np.isfinite(scores)
+    count = np.bincount(speakers, known) + _BORROWED_VALUES
+    scores -= (np.bincount(speakers, np.where(known, scores, 0)) / count)[speakers]
+    squares = np.bincount(speakers, np.where(known, scores**2, 0)) + _BORROWED_VALUES
+    return scores / np.sqrt(squares / count)[speakers]
 
 
 def _standardise_segments(
@@ -87,7 +86,9 @@ def _standardise_segments(
     if usual is None:
         usual = np.array([_describe(properties[rows]) for rows in masks])
     for rows, norm in zip(masks, usual, strict=True):
-        properties[rows] = _standardise(properties[rows], np.repeat(speakers, counts)[rows], norm)
+        own = np.repeat(speakers, counts)[rows]
+        for column, its_norm in zip(properties.T, norm.T, strict=True):
+            column[rows] = _standardise(column[rows], own, its_norm)
     pieces = np.split(properties, np.cumsum(counts))
     return [replace(each, properties=piece) for each, piece in zip(recordings, pieces, strict=False)], usual
 
@@ -131,20 +132,21 @@ def tabulate(samples: Sequence[Sample], norms: Norms | None = None) -> CueTable:
     counts = [len(measurement.pause_s) for measurement in measurements]
     recordings = np.repeat(np.arange(len(samples)), counts)
     unmeasured = np.full(max(counts), np.nan)
-    values = np.column_stack([
-        np.concatenate([own.get(name, unmeasured[:count]) for own, count in zip(cues, counts, strict=True)])
-        for name in CUES
-    ])  # fmt: skip
+    # A column at a time, and in place: a large corpus has hundreds of megabytes of cues.
+    values = np.empty((len(recordings), len(CUES)), order="F")
+    for name, column in zip(CUES, values.T, strict=True):
+        parts = [own.get(name, unmeasured[:count]) for own, count in zip(cues, counts, strict=True)]
+        np.concatenate(parts, out=column)
     pause_s = np.concatenate([measurement.pause_s for measurement in measurements])
     values[:, CUES.index("pause_length")] = _measure_pauses_in_syllables(
         values, pause_s, speakers[recordings]
     )
 
     usual = norms.cues if norms else _describe(values)
-    scores = np.where(
-        np.isin(CUES, SAME_FOR_ALL_SPEAKERS),
-        (values - usual[0]) / usual[1],
-        _standardise(values, speakers[recordings], usual),
-    )
-    scores = np.clip(scores, -_EXTREME, _EXTREME)
-    return CueTable(scores, pause_s, recordings, texts[recordings], Norms(usual, properties, rhythm))
+    for name, column, norm in zip(CUES, values.T, usual.T, strict=True):
+        if name in SAME_FOR_ALL_SPEAKERS:
+            column[:] = (column - norm[0]) / norm[1]
+        else:
+            column[:] = _standardise(column, speakers[recordings], norm)
+    np.clip(values, -_EXTREME, _EXTREME, out=values)
+    return CueTable(values, pause_s, recordings, texts[recordings], Norms(usual, properties, rhythm))
