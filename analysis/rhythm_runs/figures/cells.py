@@ -4,7 +4,16 @@ from analysis.plotting import Figure
 from analysis.rhythm.names import name_cell
 from analysis.rhythm.results import Row
 from analysis.rhythm.settings import MAX_ORDER, PAPER_MARKER_P
-from analysis.rhythm_runs.figures.style import CELLS, Series, cell_axis, error_bars, offset, pluck
+from analysis.rhythm_runs.figures.style import (
+    CELLS,
+    Cell,
+    Series,
+    cell_axis,
+    error_bars,
+    offset,
+    place_cells,
+    pluck,
+)
 
 
 def draw_figure_2(all_series: list[Series]) -> Figure | None:
@@ -13,16 +22,15 @@ def draw_figure_2(all_series: list[Series]) -> Figure | None:
         {(row["context"], row["target"], row["order"]): row for row in each.rows} for each in all_series
     ]
     shown = [cell for cell in CELLS if any(rows[(*cell, MAX_ORDER)]["r2"] is not None for rows in by_cell)]
-    traces = []
+    places, traces = place_cells(shown), []
     for position, (series, rows) in enumerate(zip(all_series, by_cell, strict=True)):
-        y = {cell: number + offset(position, len(all_series)) for number, cell in enumerate(shown)}
+        y = {row: number + offset(position, len(all_series)) for row, number in places.items()}
         lasts = [rows[(*cell, MAX_ORDER)] | {"cell": CELLS.index(cell), "y": y[cell]} for cell in shown]
         ends = [(rows[last["context"], last["target"], 1], last) for last in lasts if last["r2"] is not None]
-        traces += [*_draw_series(series, ends), _note_rows(series, lasts)]
-    layout = cell_axis(shown, 12 + 12 * len(all_series)) | {
-        "xaxis": {"title": {"text": "r²"}, "rangemode": "tozero", "domain": [0, 0.93]},
-        "xaxis2": {"domain": [0.94, 1], "range": [0, 1], "visible": False, "fixedrange": True},
-        "margin": {"r": 45},
+        traces += [*_draw_series(series, ends), _note_rows(series, lasts, y)]
+    layout = cell_axis(places, 10 + 11 * len(all_series)) | {
+        "xaxis": {"title": {"text": "r²"}, "rangemode": "tozero"},
+        "xaxis2": {"overlaying": "x", "range": [0, 1], "visible": False, "fixedrange": True},
         "showlegend": True,
     }
     methods = {
@@ -104,14 +112,16 @@ def _describe(series: Series, first: Row, last: Row) -> str:
     return "<br>".join(lines)
 
 
-def _note_rows(series: Series, rows: list[Row]) -> Row:
+def _note_rows(series: Series, lasts: list[Row], y: dict[Cell | str, float]) -> Row:
+    """Beside each context's heading, the number of rows that all its cells have."""
+    rows = {row["context"]: row for row in lasts}.values()
     return {
         "mode": "text",
         "xaxis": "x2",
-        "x": [0] * len(rows),
-        "y": pluck(rows, "y"),
+        "x": [1] * len(rows),
+        "y": [y[row["context"]] for row in rows],
         "text": ["too few" if row["more_speech_s"] else f"n = {row['n']:,}" for row in rows],
-        "textposition": "middle right",
+        "textposition": "middle left",
         "textfont": {"size": 10, "color": series.colour},
         "cliponaxis": False,
         "legendgroup": str(series.index),
@@ -124,7 +134,7 @@ def draw_differences(cells: list[Row], title: str) -> Figure | None:
     """Each cell's difference at orders 1 and 7, with its interval. None where nothing could be compared."""
     compared = [row for row in cells if row["difference"] is not None]
     shown = list(dict.fromkeys((row["context"], row["target"]) for row in compared))
-    traces = []
+    places, traces = place_cells(shown), []
     for position, (order, stroke) in enumerate(((1, "var(--series-2)"), (MAX_ORDER, "var(--series-1)"))):
         rows = [row for row in compared if row["order"] == order]
         traces.append(
@@ -132,7 +142,7 @@ def draw_differences(cells: list[Row], title: str) -> Figure | None:
                 "name": f"order {order}",
                 "mode": "markers",
                 "x": pluck(rows, "difference"),
-                "y": [number + offset(position, 2) for number in range(len(rows))],
+                "y": [places[row["context"], row["target"]] + offset(position, 2) for row in rows],
                 "error_x": error_bars(rows, "difference", stroke),
                 "marker": {"color": stroke, "size": 7},
                 "hoverinfo": "text",
@@ -141,5 +151,5 @@ def draw_differences(cells: list[Row], title: str) -> Figure | None:
                 ],
             }
         )
-    layout = cell_axis(shown, 24) | {"xaxis": {"title": {"text": title}}}
+    layout = cell_axis(places, 24) | {"xaxis": {"title": {"text": title}}}
     return {"data": traces, "layout": layout} if shown else None

@@ -5,8 +5,10 @@ from typing import Any
 
 from analysis.plotting import plain
 from analysis.rhythm.contexts import TARGETS
-from analysis.rhythm.names import name_cell
+from analysis.rhythm.names import CONTEXT_NAMES, PROPERTY_NAMES
 from analysis.rhythm.results import Row
+
+Cell = tuple[str, str]  # A context and a target.
 
 CELLS = [(context, target) for context, targets in TARGETS.items() for target in targets]
 
@@ -49,17 +51,27 @@ def error_bars(rows: list[Row], key: str, stroke: str) -> Row:
     }
 
 
-def cell_axis(cells: list[tuple[str, str]], row_height: int) -> Row:
-    """A layout with the cells down the side, the first on top, and a rule between contexts."""
-    rules = [number - 0.5 for number in range(1, len(cells)) if cells[number][0] != cells[number - 1][0]]
+def place_cells(cells: list[Cell]) -> dict[Cell | str, int]:
+    """The row of each cell, and of the heading that each context has above its cells."""
+    rows = dict.fromkeys(row for cell in cells for row in (cell[0], cell))
+    return {row: number for number, row in enumerate(rows)}
+
+
+def cell_axis(places: dict[Cell | str, int], row_height: int) -> Row:
+    """A layout with the cells down the side, the first on top. Short labels leave a phone room for the data."""
+    rules = [number - 0.5 for row, number in places.items() if number and isinstance(row, str)]
     line = {"color": "var(--line-strong)", "width": 0.6}
     return {
-        "height": 130 + row_height * len(cells),
+        "height": 130 + row_height * len(places),
         "legend": {"y": 1},
+        "margin": {"r": 10},
         "yaxis": {
-            "tickvals": list(range(len(cells))),
-            "ticktext": [f"{name_cell(*cell)} " for cell in cells],
-            "range": [len(cells) - 0.4, -0.6],
+            "tickvals": list(places.values()),
+            "ticktext": [
+                f"<b>{CONTEXT_NAMES[row]}</b> " if isinstance(row, str) else f"{PROPERTY_NAMES[row[1]]} "
+                for row in places
+            ],
+            "range": [len(places) - 0.4, -0.6],
             "showgrid": False,
             "zeroline": False,
             "fixedrange": True,

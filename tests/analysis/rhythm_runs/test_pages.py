@@ -108,6 +108,13 @@ def test_a_researcher_runs_both_methods_compares_them_and_saves_a_chart(
         page.get_by_role("button", name="SVG").click()
     assert "noise at order 7" in download.value.path().read_text()
 
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.reload()
+    expect(page.locator(".chart .legend")).to_be_visible()
+    assert page.locator(".chart .nsewdrag").first.bounding_box()["width"] > 390 / 2
+    page.locator(".chart .subplot.xy .trace:has(.point)").last.locator(".point").first.click(force=True)
+    expect(page.get_by_role("heading", name="r² against order")).to_be_visible()
+
     page.goto(index)
     page.get_by_label("Compare run 1").check()
     page.get_by_label("Compare run 2").check()
