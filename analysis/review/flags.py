@@ -65,9 +65,9 @@ def forget_participant(study: Study, participant: Participant, **_: Any) -> None
     """Drop at once all that was worked out from, or noted about, someone whose answers are being erased."""
     Assessment.objects.filter(participant=participant).delete()
     participant.decisions.update(note="")
-    # Erasing clears both decisions, and the history should not say otherwise.
+    # Where erasing has cleared a decision, the history should not say otherwise.
     for subject, value in dict(participant.decisions.order_by("pk").values_list("subject", "value")).items():
-        if value is not None:
+        if value is not None and getattr(participant, subject) is None:
             participant.decisions.create(subject=subject, value=None, note="They withdrew.")
     Comparison.objects.filter(study=study).delete()
     for assessment in Assessment.objects.filter(participant__study=study, flagged_at__isnull=False):

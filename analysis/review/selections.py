@@ -32,8 +32,8 @@ _CONDITIONS = {
     Show.UNREVIEWED: _UNREVIEWED,
     Show.CLEAR: Q(assessment__had_finished=True, assessment__flagged_at=None),
     Show.EXCLUDED: Q(use_in_analysis=False),
-    # Withdrawal erases the decision and the ID, so someone already paid would look owed again.
-    Show.UNPAID: Q(pay=None) & ~Q(status=Participant.Status.WITHDRAWN),
+    # Erasing an ID erases the decision too, so someone already paid would look owed again.
+    Show.UNPAID: Q(pay=None) & ~Q(status=Participant.Status.WITHDRAWN, platform_id=""),
     Show.ALL: Q(),
 }
 

@@ -3,9 +3,12 @@ from dataclasses import replace
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from playwright.sync_api import expect
 
+from analysis.review.decisions import decide
 from analysis.review.flags import screen_study
 from listening.erasure import erase_participant
 from listening.matrix import Slot
@@ -36,6 +39,16 @@ def test_ids_to_pay_are_offered_once_someone_has_an_id_even_on_an_open_link(owne
     assert "IDs to pay" not in owner_client.get(address).text
     study.participants.filter(code="L001").update(platform_id="5f3a")
     assert "IDs to pay" in owner_client.get(address).text
+
+
+def test_someone_who_withdraws_but_keeps_their_id_is_still_owed(owner_client, owner, study, ids, address):
+    study.participants.update(platform_id=F("code"), consent_at=timezone.now())
+    decide(study, [ids["L001"]], "pay", True, owner)
+    for person in study.participants.filter(code__in=["L001", "L002"]):
+        erase_participant(person, keep_id=True)
+    assert list(study.participants.get(code="L001").decisions.values_list("value", flat=True)) == [True]
+    assert owner_client.get(f"{address}ids-to-pay.txt").text == "L001\n"
+    assert "L002" in [person.code for person in owner_client.get(address, {"show": "unpaid"}).context["page"]]
 
 
 def test_someone_paid_who_withdraws_does_not_await_a_decision_again(owner_client, study, ids, address):
