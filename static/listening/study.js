@@ -9,7 +9,7 @@ function startRecordings() {
     const ticked = rows.map((row) => row.firstChild).filter((box) => box.checked);
     const seconds = Math.round(ticked.reduce((sum, box) => sum + Number(box.dataset.seconds), 0));
     const length = seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
-    byId("recording-count").textContent = `${ticked.length} of ${rows.length} ticked, ${length} of speech.`;
+    byId("recording-count").textContent = `${ticked.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")} ticked, ${length} of speech.`;
   };
   byId("recording-filter").addEventListener("input", (event) => {
     const sought = event.target.value.trim().toLowerCase();
