@@ -1,7 +1,6 @@
 """The REST API for importing votes and for a study's results."""
 
 from django.http import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.urls import include, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
@@ -17,11 +16,11 @@ from analysis.consensus.importing import import_votes
 from analysis.consensus.options import change_options, describe_options, find_options
 from analysis.consensus.tasks import request_results
 from analysis.review.flags import count_unreviewed
+from listening.api import StudyAPI
 from listening.models import Study
 from workspace.access import signed_in_user
 from workspace.api import JobSerializer, ProjectAPI, validated
 
-_BAD_INPUT = OpenApiResponse(OpenApiTypes.OBJECT, "What is wrong with the request.")
 _WAITING = OpenApiResponse(
     JobSerializer, "The job that is bringing the results up to date. Ask again when it is done."
 )
@@ -60,12 +59,9 @@ class ImportedStudySerializer(serializers.Serializer):
     warnings = serializers.ListField(child=serializers.CharField(), source="vote_import.warnings")
 
 
-class StudyResultsAPI(ProjectAPI):
-    def get_study(self) -> Study:
-        return get_object_or_404(self.project.studies, pk=self.kwargs["study_id"])
-
+class StudyResultsAPI(StudyAPI):
     def read_query(self) -> tuple[Study, str, bool]:
-        study, query = self.get_study(), validated(ResultsQuery(data=self.request.query_params))
+        study, query = self.study, validated(ResultsQuery(data=self.request.query_params))
         layer = query.get("layer") or study.layers[0]
         if layer not in study.layers:
             raise NotFound("The study has no such layer.")
@@ -76,7 +72,8 @@ class Results(StudyResultsAPI):
     """Consensus and agreement, with the keys of `juncture consensus --json`. Asking starts the analysis if need be."""
 
     @extend_schema(
-        parameters=[ResultsQuery], responses={200: OpenApiTypes.OBJECT, 202: _WAITING, 400: _BAD_INPUT}
+        parameters=[ResultsQuery],
+        responses={200: OpenApiTypes.OBJECT, 202: _WAITING, 400: OpenApiTypes.OBJECT},
     )
     def get(self, request: Request, project_id: int, study_id: int) -> Response:
         study, layer, accepts_stale = self.read_query()
@@ -100,7 +97,7 @@ class ResultFile(StudyResultsAPI):
 
     @extend_schema(
         parameters=[ResultsQuery],
-        responses={(200, "*/*"): OpenApiTypes.BINARY, 202: _WAITING, 400: _BAD_INPUT},
+        responses={(200, "*/*"): OpenApiTypes.BINARY, 202: _WAITING, 400: OpenApiTypes.OBJECT},
     )
     def get(self, request: Request, project_id: int, study_id: int, name: str) -> HttpResponseBase:
         study, layer, accepts_stale = self.read_query()
@@ -112,22 +109,20 @@ class ResultFile(StudyResultsAPI):
         return exports.download_export(study, standing.result, name)
 
 
-class AnalysisSettings(StudyResultsAPI):
+class AnalysisSettings(StudyAPI):
     """Whose votes count, and how the consensus is formed."""
 
     @extend_schema(responses=AnalysisSettingsSerializer)
     def get(self, request: Request, project_id: int, study_id: int) -> Response:
-        return Response(describe_options(find_options(self.get_study())))
+        return Response(describe_options(find_options(self.study)))
 
     @extend_schema(
-        request=AnalysisSettingsSerializer, responses={200: AnalysisSettingsSerializer, 400: _BAD_INPUT}
+        request=AnalysisSettingsSerializer,
+        responses={200: AnalysisSettingsSerializer, 400: OpenApiTypes.OBJECT},
     )
     def patch(self, request: Request, project_id: int, study_id: int) -> Response:
-        study, changes = (
-            self.get_study(),
-            validated(AnalysisSettingsSerializer(data=request.data, partial=True)),
-        )
-        return Response(describe_options(change_options(study, signed_in_user(request), **changes)))
+        changes = validated(AnalysisSettingsSerializer(data=request.data, partial=True))
+        return Response(describe_options(change_options(self.study, signed_in_user(request), **changes)))
 
 
 class ImportVotes(ProjectAPI):
@@ -135,7 +130,9 @@ class ImportVotes(ProjectAPI):
 
     parser_classes = (MultiPartParser,)
 
-    @extend_schema(request=VoteImportSerializer, responses={201: ImportedStudySerializer, 400: _BAD_INPUT})
+    @extend_schema(
+        request=VoteImportSerializer, responses={201: ImportedStudySerializer, 400: OpenApiTypes.OBJECT}
+    )
     def post(self, request: Request, project_id: int) -> Response:
         given = validated(VoteImportSerializer(data=request.data))
         study = import_votes(

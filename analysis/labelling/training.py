@@ -26,14 +26,12 @@ from segmentation import store
 from workspace.errors import InputError
 from workspace.models import Project
 
-Progress = Callable[[float], None]
-
 # Keeps a two-word sentence with one doubtful gap from outranking a long one with many.
 _EXTRA_GAPS = 2
 
 
 def _load_speech(
-    project: Project, recordings: QuerySet[Recording], on_progress: Progress
+    project: Project, recordings: QuerySet[Recording], on_progress: Callable[[float], None]
 ) -> Iterator[tuple[Recording, Speech | None]]:
     """None stands for a recording without word times that can be relied on."""
     count = recordings.count()
@@ -65,7 +63,7 @@ def _prepare(recording: Recording, speech: Speech, targets: Floats | None = None
 
 
 def _gather_labelled(
-    project: Project, source: Source, studies: list[Study], on_progress: Progress
+    project: Project, source: Source, studies: list[Study], on_progress: Callable[[float], None]
 ) -> tuple[dict[int, Transcript], list[str]]:
     """The usable recordings by id, and the names of those that have labels but cannot be used."""
     posteriors = gather_consensus(studies)
@@ -109,7 +107,7 @@ def _score_listeners(studies: list[Study], recording_ids: Collection[int]) -> di
     return score_single_listeners(panels)
 
 
-def train_project(project: Project, source: Source, on_progress: Progress) -> None:
+def train_project(project: Project, source: Source, on_progress: Callable[[float], None]) -> None:
     """Cross-validate, train on everything, and only then replace the project's classifier."""
     title = describe_source(project, source)
     # Taken first: a change meanwhile then makes the result look stale, never fresh.
@@ -139,7 +137,7 @@ def _measure_doubt(probabilities: Collection[float]) -> float:
     return sum(min(chance, 1 - chance) for chance in probabilities) / (len(probabilities) + _EXTRA_GAPS)
 
 
-def label_rest(classifier: Classifier, on_progress: Progress) -> None:
+def label_rest(classifier: Classifier, on_progress: Callable[[float], None]) -> None:
     project, rest = classifier.project, status.select_rest(classifier)
     model = read_classifier(classifier.parameters.encode(), "The stored classifier")
     fingerprint = status.fingerprint_labelling(project)

@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Any
 
 from django.db import transaction
@@ -18,21 +17,16 @@ from analysis.review.models import Decision, Subject
 from analysis.review.payments import write_payment_list
 from analysis.review.selections import Show, count_lists, select_for_review
 from analysis.review.tasks import request_comparison, request_screening
-from listening.models import Participant, Study
+from listening.api import StudyAPI
+from listening.models import Participant
 from workspace.access import signed_in_user
-from workspace.api import ProjectAPI, validated
+from workspace.api import validated
 from workspace.downloads import attachment, download_name
 from workspace.errors import InputError
 from workspace.models import Role
 
 
-class ReviewAPI(ProjectAPI):
-    @cached_property
-    def study(self) -> Study:
-        return get_object_or_404(self.project.studies, pk=self.kwargs["study_id"])
-
-
-class Review(ReviewAPI):
+class Review(StudyAPI):
     """How many listeners are flagged. If answers have come in since, this starts a new screening: follow `job`."""
 
     @extend_schema(responses=serializers.ReviewSerializer)
@@ -43,7 +37,7 @@ class Review(ReviewAPI):
 
 
 @extend_schema(parameters=[OpenApiParameter("show", enum=Show.values)])
-class ReviewedParticipants(ReviewAPI, generics.ListAPIView):
+class ReviewedParticipants(StudyAPI, generics.ListAPIView):
     """Each participant's flags, with reasons, as of the last screening, and the two decisions."""
 
     serializer_class = serializers.ReviewedParticipantSerializer
@@ -56,7 +50,7 @@ class ReviewedParticipants(ReviewAPI, generics.ListAPIView):
         return select_for_review(self.study, show)
 
 
-class ResultsWithoutFlagged(ReviewAPI):
+class ResultsWithoutFlagged(StudyAPI):
     """The results with and without all flagged listeners. Until `up_to_date`, follow `job` and ask again."""
 
     @extend_schema(responses=serializers.ComparisonSerializer)
@@ -78,7 +72,7 @@ class ResultsWithoutParticipant(ResultsWithoutFlagged):
         return get_object_or_404(select_for_review(self.study), pk=self.kwargs["participant_id"])
 
 
-class Decisions(ReviewAPI, generics.ListAPIView):
+class Decisions(StudyAPI, generics.ListAPIView):
     """Every decision on using or paying a participant, latest first."""
 
     serializer_class = serializers.DecisionSerializer
@@ -99,7 +93,7 @@ class Decisions(ReviewAPI, generics.ListAPIView):
         return Response(status=204)
 
 
-class PaymentList(ReviewAPI):
+class PaymentList(StudyAPI):
     """The payment list as CSV, with platform IDs. For editors and owners."""
 
     access_rule = (Role.EDITOR, Role.EDITOR)

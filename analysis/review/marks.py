@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from listening import panels
+from analysis.consensus.options import find_options, select_counted
 from listening.models import MISSING_MARK, Answer, Layer, Participant, Study, TrialKind
 from listening.screening.reference import LEVEL_EDGES
 
@@ -44,7 +44,7 @@ def compare_marks(
     """The others are those whose votes count. A further row shows what an attention trial asked for,
     a repeated item's first marks, or else the marks of `partner`."""
     votes = Answer.objects.filter(item__in={answer.item_id for answer in answers}, kind=TrialKind.TEST)
-    counted = set(panels.select_participants(study).values_list("pk", flat=True)) - {participant.pk}
+    counted = set(select_counted(find_options(study)).values_list("pk", flat=True)) - {participant.pk}
     partner_id = study.participants.filter(code=partner).values_list("pk", flat=True).first()
     by_item: dict[int, dict[int, str]] = defaultdict(dict)
     for item_id, voter_id, marks in votes.values_list("item_id", "participant_id", f"{layer}_marks"):

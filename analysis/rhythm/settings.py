@@ -47,7 +47,7 @@ class Settings:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Settings":
         """From every field as plain data, in which the tuples are lists."""
-        sequences = {
+        sequences: dict[str, Any] = {
             "group_by": tuple(dict.fromkeys(data["group_by"])),
             "compare": tuple(map(tuple, data["compare"])),
         }

@@ -48,11 +48,9 @@ def list_edge_sources(project: Project) -> list[Run.Edges]:
 
 def load_corpus(project: Project, source: str) -> Corpus:
     """With perceived edges, only the recordings that have been judged, so that all are phrased alike."""
-    offered, edges_s, warnings = whole_recordings(project), {}, []
-    wanted = set(offered.values_list("name", flat=True))
-    if source != Run.Edges.PAUSES:
-        edges_s, warnings = _load_edges(project, source)
-        offered, wanted = project.recordings.all(), set(edges_s)
+    edges_s, warnings = ({}, []) if source == Run.Edges.PAUSES else _load_edges(project, source)
+    offered = project.recordings.all() if edges_s else whole_recordings(project)
+    wanted = set(edges_s or offered.values_list("name", flat=True))
     segmented = store.load_segmented_recordings(project, recordings=offered)
     recordings = [each for each in segmented if each.name in wanted]
     if not recordings:

@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from analysis.consensus.options import change_options
 from analysis.review.decisions import decide
 from analysis.review.flags import screen_study
 from listening.erasure import erase_participant
@@ -29,6 +30,16 @@ def test_marks_stand_beside_the_share_of_the_others_and_the_partner(owner_client
     assert [word.mark for word in trials[0].words] == [word.beside for word in trials[0].words] == names
     shares = matrix.marked[:-1, first_heard].mean(axis=0)
     assert [word.share for word in trials[0].words] == pytest.approx(shares)
+
+
+def test_the_others_are_those_who_count_in_the_results(owner_client, study, ids, address):
+    def count_others():
+        return owner_client.get(f"{address}{ids['C003']}/").context["trials"][0].others
+
+    study.participants.filter(code="L001").update(use_in_analysis=False)
+    assert count_others() == 13
+    change_options(study, None, include_excluded=True)
+    assert count_others() == 14
 
 
 def test_an_empty_study_says_what_will_appear(owner_client, project):
