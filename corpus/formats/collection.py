@@ -242,8 +242,8 @@ def gather(members: Iterable[Member], earlier: Iterable[Member] = ()) -> Corpus:
     warnings = manifests.warnings
     if manifests.details and (unlisted := sorted(fresh - set(manifests.details))):
         warnings.append(f"The manifest has no row for {some_of(unlisted)}.")
-    nameless = [e.audio_file.name for e in entries if e.audio_file.name in fresh and not e.speaker]
-    if nameless and any("speaker" in row for row in manifests.details.values()):
+    in_folders = (entry for entry in entries if entry.name in audio and speaker_folder(entry.name))
+    if nameless := [entry.audio_file.name for entry in in_folders if not entry.speaker]:
         warnings.append(f"No speaker is known for {some_of(nameless)}. Name one in the manifest.")
     return Corpus(entries, dict(sorted(unused.items())), problems, warnings)
 

@@ -9,6 +9,7 @@ import { Spectrogram } from "./spectrogram.js";
 import { Timeline, formatTime } from "./timeline.js";
 
 const FIRST_VIEW_S = 10;
+const LEAST_PIXELS_PER_S = 120; // With fewer, as on a phone, no label fits its segment.
 const PREFERENCES = "juncture.viewer";
 const CLASS_NAMES = { C: "obstruent", N: "sonorant consonant", V: "vowel", S: "pause" };
 
@@ -164,7 +165,8 @@ async function start() {
   const saved = JSON.parse(new TextDecoder().decode(json));
   const timeline = new Timeline(saved.duration_s, listTiers(saved));
   timeline.corrected = saved.corrected;
-  timeline.show(0, saved.duration_s < 2 * FIRST_VIEW_S ? saved.duration_s : FIRST_VIEW_S);
+  const firstViewS = Math.min(FIRST_VIEW_S, Math.round(part("canvas").clientWidth / LEAST_PIXELS_PER_S));
+  timeline.show(0, saved.duration_s < 2 * firstViewS ? saved.duration_s : firstViewS);
   const samples = new Samples({
     url: settings.samplesUrl,
     rate: +settings.rateHz,

@@ -68,7 +68,7 @@ def test_downloads_are_sent_a_recording_at_a_time(pages, add_recordings, owner_c
     assert [piece[:4] for piece in pieces] == [b"one,", b"two,"]
     packed = owner_client.get(pages + "download/", headers={"Accept-Encoding": "gzip"})
     assert gzip.decompress(packed.getvalue()) == b"".join([header, *pieces])
-    first = next(iter(owner_client.get(pages + "download/?file=textgrids").streaming_content))
+    first, *_ = owner_client.get(pages + "download/?file=textgrids").streaming_content
     assert b"one.TextGrid" in first and b"two.TextGrid" not in first
 
 
