@@ -1,9 +1,9 @@
 """Who may start, who is coming back, and the consent that makes a visitor a participant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count
+from itertools import count, islice
 
 from django.db import transaction
 from django.utils import timezone
@@ -83,37 +83,50 @@ def check_room(study: Study) -> None:
         raise TurnedAwayError("full")
 
 
-def _check_entry_rate(study: Study, traces: Traces) -> None:
+def _is_entering_too_fast(study: Study, traces: Traces) -> bool:
     # The hash has no other use, so it goes as soon as it stops counting.
-    expired = study.participants.filter(consent_at__lt=timezone.now() - ENTRY_WINDOW)
-    expired.exclude(address_hash="").update(address_hash="")
-    recent = study.participants.filter(address_hash=traces.address_hash)
-    if recent.filter(answers=None).count() >= ENTRY_LIMIT:
-        raise TurnedAwayError("too_many", 429)
+    expired = study.participants.filter(consent_at__lt=timezone.now() - ENTRY_WINDOW).exclude(address_hash="")
+    if expired.exists():
+        expired.update(address_hash="")
+    return study.participants.filter(address_hash=traces.address_hash, answers=None).count() >= ENTRY_LIMIT
 
 
-def _free_codes(study: Study) -> Iterator[str]:
-    taken = set(study.participants.values_list("code", flat=True))
-    return (code for number in count(len(taken) + 1) if (code := f"L{number:03}") not in taken)
+def _free_codes(study: Study, wanted: int) -> list[str]:
+    """The next numbers. Only a listener who was added with a code of their own can be in the way."""
+    numbers = count(study.participants.count() + 1)
+    codes: list[str] = []
+    while len(codes) < wanted:
+        tried = [f"L{number:03}" for number in islice(numbers, min(wanted - len(codes), 500))]
+        taken = set(study.participants.filter(code__in=tried).values_list("code", flat=True))
+        codes += [code for code in tried if code not in taken]
+    return codes
 
 
-@transaction.atomic
 def admit(study: Study, arrival: Arrival, traces: Traces, *, consents: bool) -> Participant:
-    """Record a newcomer's consent, or their refusal. Entries take turns, so that caps, codes and balance hold."""
-    study.lock()
-    if known := study.participants.filter(key=traces.key).first() or find_returning(study, arrival, None):
-        return known
-    check_newcomer(study, arrival)
-    _check_entry_rate(study, traces)
+    """Record a newcomer's consent, or their refusal.
+
+    Entries take turns, so that the cap, the codes and the balance of items hold. On SQLite every answer waits
+    for that turn to end, so whatever can be done before it is.
+    """
     participant = Participant(
         study=study,
-        code=next(_free_codes(study)),
         key=traces.key,
         platform_id=arrival.platform_id,
         platform_details=arrival.details,
         platform_hash=_hash_platform_id(study, arrival),
     )
-    return _record_consent(study, participant, traces, consents)
+    is_too_fast = _is_entering_too_fast(study, traces)
+    needs_no_balance = study.state == Study.State.OPEN and not study.items_per_listener
+    trials = _draw_trials(study, participant) if consents and needs_no_balance else None
+    with transaction.atomic():
+        study.lock()
+        if known := study.participants.filter(key=traces.key).first() or find_returning(study, arrival, None):
+            return known
+        check_newcomer(study, arrival)
+        if is_too_fast:
+            raise TurnedAwayError("too_many", 429)
+        (participant.code,) = _free_codes(study, 1)
+        return _record_consent(study, participant, traces, consents, trials)
 
 
 @transaction.atomic
@@ -127,7 +140,16 @@ def admit_invited(participant: Participant, traces: Traces, *, consents: bool) -
     return _record_consent(study, participant, traces, consents)
 
 
-def _record_consent(study: Study, participant: Participant, traces: Traces, consents: bool) -> Participant:
+def _draw_trials(study: Study, participant: Participant) -> list[Trial]:
+    listeners = (
+        plans.count_listeners_by_item(plans.select_place_holders(study)) if study.items_per_listener else {}
+    )
+    return plans.draw_trials(study, list(study.items.only("study", "role")), participant.seed, listeners)
+
+
+def _record_consent(
+    study: Study, participant: Participant, traces: Traces, consents: bool, trials: list[Trial] | None = None
+) -> Participant:
     participant.consent_text, participant.consent_at = study.texts["consent_text"], timezone.now()
     participant.address_hash = traces.address_hash
     if not consents:
@@ -136,11 +158,7 @@ def _record_consent(study: Study, participant: Participant, traces: Traces, cons
         return participant
 
     check_room(study)
-    listeners = (
-        plans.count_listeners_by_item(plans.select_place_holders(study)) if study.items_per_listener else {}
-    )
-    items = list(study.items.only("study", "role"))
-    trials = plans.draw_trials(study, items, participant.seed, listeners)
+    trials = trials or _draw_trials(study, participant)
     participant.status, participant.step = Status.ACTIVE, next_step(study, Participant.Step.CONSENT)
     participant.browser_hash, participant.device_hash = traces.browser_hash, traces.device_hash
     participant.trial_count = len(trials)
@@ -163,5 +181,5 @@ def invite(study: Study, labels: Sequence[str]) -> list[Participant]:
         raise InputError("A name can have at most 200 characters. Put each on a line of its own.")
     return Participant.objects.bulk_create(
         Participant(study=study, code=code, status=Status.INVITED, platform_id=label)
-        for label, code in zip(labels, _free_codes(study), strict=False)
+        for label, code in zip(labels, _free_codes(study, len(labels)), strict=True)
     )

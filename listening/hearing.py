@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from listening.clips import ensure_clip
 from listening.models import Item, Participant, lets_continue
+from workspace.durability import without_waiting_for_disk
 
 # Written out, like the queries that save an answer: the ORM would take two thirds of the request.
 _READ_TRIAL = """
@@ -51,7 +52,7 @@ def note_fetch(hearing: Hearing) -> None:
     """Screening compares the time of the first request with that of the answer."""
     if not hearing.was_fetched:
         now = connection.ops.adapt_datetimefield_value(timezone.now())
-        with connection.cursor() as cursor:
+        with without_waiting_for_disk(), connection.cursor() as cursor:
             cursor.execute(_NOTE_FETCH, [now, hearing.trial_id])
 
 

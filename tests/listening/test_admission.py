@@ -199,3 +199,11 @@ def test_no_address_is_stored_and_no_key_or_id_is_logged(project, caplog):
     assert row_of(listener).private_path.endswith(f"/test/#{listener.page['key']}")
     assert listener.response.headers["Referrer-Policy"] == "same-origin"
     assert "no-store" in listener.response.headers["Cache-Control"]
+
+
+def test_codes_pass_over_those_that_are_taken(project):
+    study = make_study(project)
+    study.participants.create(code="L002", source="simulated")
+    assert visitor(study).start().page["code"] == "L003"
+    study.participants.create(code="L005", source="simulated")
+    assert [one.code for one in admission.invite(study, ["a", "b"])] == ["L004", "L006"]
