@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
+from analysis.tables import join_cells
 from corpus.formats.textgrid import write_textgrid
 from corpus.formats.tiers import Tier
 from workspace.spreadsheets import write_csv
@@ -44,14 +46,17 @@ def write_labelled_textgrid(speech: LabelledSpeech) -> bytes:
 def write_labels_csv(corpus: Iterable[LabelledSpeech]) -> bytes:
     """A row for each word. A recording's last word is no slot, so it has no label."""
     header = ("recording", "word_index", "word", "start_s", "end_s", "boundary", "probability", "source")
-    rows = (
-        (speech.name, index, word, *span, None if chance is None else chance > THRESHOLD, chance, "model")
-        for speech in corpus
-        for index, (word, span, chance) in enumerate(
-            zip(speech.words, speech.times_s, [*speech.probabilities, None], strict=True)
-        )
-    )
-    return write_csv(header, rows)
+    quote, lines = cache(join_cells), []
+    for speech in corpus:
+        name = join_cells(speech.name)
+        labels = [*(f"{int(chance > THRESHOLD)},{chance}" for chance in speech.probabilities), ","]
+        lines += [
+            f"{name},{index},{quote(word)},{start_s},{end_s},{label},model\r\n"
+            for index, (word, (start_s, end_s), label) in enumerate(
+                zip(speech.words, speech.times_s, labels, strict=True)
+            )
+        ]
+    return write_csv(header, []) + "".join(lines).encode()
 
 
 def write_marked_text(corpus: Iterable[LabelledSpeech]) -> bytes:

@@ -11,6 +11,7 @@ from analysis.labelling.models import Classifier, ModelLabels
 from analysis.labelling.sources import Source, fingerprint_studies
 from corpus.formats.tiers import tier_named
 from corpus.models import Recording
+from corpus.stored_files import batches
 from segmentation import store
 from workspace.fingerprints import digest
 from workspace.models import Project, program_version
@@ -97,10 +98,8 @@ def describe_status(project: Project) -> Status | None:
 
 def follow_changed_recordings(recording_ids: Sequence[int], **signal: Any) -> None:
     """Labels of other words or audio are wrong, not just old. An edited tier outdates what learnt from it."""
-    for start in range(0, len(recording_ids), _BATCH):
-        changed = Recording.objects.filter(
-            pk__in=recording_ids[start : start + _BATCH], project__classifier__isnull=False
-        )
+    for batch in batches(recording_ids, _BATCH):
+        changed = Recording.objects.filter(pk__in=batch, project__classifier__isnull=False)
         ModelLabels.objects.filter(recording__in=changed).delete()
         rows = changed.only("project", "tiers").order_by("project_id")
         for project_id, recordings in groupby(rows, lambda recording: recording.project_id):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from analysis.labelling.models import Classifier, ModelLabels
 from analysis.labelling.sources import Source, describe_source, gather_consensus, match_items
 from corpus.formats.tiers import tier_named
 from corpus.models import Recording
+from corpus.stored_files import batches
 from listening.models import Study
 from listening.panels import load_panel
 from segmentation import store
@@ -28,15 +30,21 @@ from workspace.models import Project
 
 # Keeps a two-word sentence with one doubtful gap from outranking a long one with many.
 _EXTRA_GAPS = 2
+_BATCH = 50
 
 
 def _load_speech(
     project: Project, recordings: QuerySet[Recording], on_progress: Callable[[float], None]
 ) -> Iterator[tuple[Recording, Speech | None]]:
     """None stands for a recording without word times that can be relied on."""
-    count = recordings.count()
-    for done, measured in enumerate(store.load_measured(project, recordings)):
-        on_progress(done / max(count, done + 1))
+    ids = list(recordings.order_by("pk").values_list("pk", flat=True))
+    # Each batch is read to its end: while a read is open, SQLite refuses to save progress once anyone else has written.
+    loaded = chain.from_iterable(
+        list(store.load_measured(project, Recording.objects.filter(pk__in=batch)))
+        for batch in batches(ids, _BATCH)
+    )
+    for done, measured in enumerate(loaded):
+        on_progress(done / len(ids))
         recording, times = measured.recording, measured.word_times
         if times is None or not times.fits:
             yield recording, None

@@ -1,13 +1,15 @@
 import io
 import zipfile
+from contextlib import closing
 
 import pytest
-from django.db import connection
+from django.db import connection, connections
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from analysis.labelling import edges
 from analysis.labelling.models import ModelLabels
+from analysis.labelling.training import label_rest
 from corpus.models import Recording
 from corpus.signals import recordings_changed
 from listening.models import Study
@@ -135,3 +137,28 @@ def test_without_data_it_says_what_is_needed(project, neighbour, owner_client, a
         assert api.post(address, body, format="json").status_code == 400
     assert api.post(address + "labels/").json() == {"detail": "Train a classifier first."}
     assert not project.jobs.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_labelling_carries_on_while_another_process_writes(project, corpus, train_and_label):
+    train_and_label(tier="breaks")
+    recording = corpus[-1]
+    segmentation, acoustics = recording.segmentation, recording.segmentation.acoustics
+    for number in range(60):  # More than are fetched at once.
+        recording.pk = segmentation.pk = acoustics.pk = None
+        recording.name = f"copy-{number}"
+        recording.save()
+        segmentation.recording = recording
+        segmentation.save()
+        acoustics.segmentation = segmentation
+        acoustics.save()
+    other = connections.create_connection("default")
+
+    def report(fraction):
+        with other.cursor() as cursor:
+            cursor.execute(f"UPDATE {Job._meta.db_table} SET attempts = attempts + 1")
+        Job.objects.update(progress=fraction)
+
+    with closing(other):
+        label_rest(project.classifier, report)
+    assert ModelLabels.objects.count() == UNHEARD + 60
