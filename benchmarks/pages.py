@@ -2,14 +2,18 @@
 
 The papers' size is a study of 100 sentences with 103 simulated listeners, in a project of 2,700 recordings;
 ten times that has 1,030 listeners and 27,000 recordings. The recordings are copies of the demo's segmented
-sentences. Each address is fetched twice, in one process on SQLite, and the quicker time counts. The headline
-is the slowest HTML page at the papers' size, in ms.
+and labelled sentences. Each address is fetched in one process on SQLite, without compression; a quick one twice,
+and the lesser processor time counts. `untimed` lists those that gave no content. The headline is the slowest
+HTML page at the papers' size, in ms.
 """
 
+import logging
 import os
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from http import HTTPStatus
 from itertools import cycle, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
     from workspace.models import Project
 
 SLOWEST_SHOWN = 12
+_QUERIES = {"classifier/download/": ["?file=csv", "?file=textgrids"]}
 
 
 def _run_jobs() -> dict[str, float]:
@@ -37,9 +42,9 @@ def _run_jobs() -> dict[str, float]:
     times_s: dict[str, float] = {}
     Job.objects.update(due_at=timezone.now())
     while job := due_jobs().first():
-        started_s = time.perf_counter()
+        started_s = time.process_time()
         run_next_job()
-        times_s[job.task] = round(times_s.get(job.task, 0) + time.perf_counter() - started_s, 2)
+        times_s[job.task] = round(times_s.get(job.task, 0) + time.process_time() - started_s, 2)
     if failed := Job.objects.filter(state=Job.State.FAILED).first():
         raise RuntimeError(f"{failed.task}: {failed.error}")
     return times_s
@@ -48,6 +53,7 @@ def _run_jobs() -> dict[str, float]:
 def _copy_recordings(project: "Project", total: int) -> None:
     from django.db import transaction
 
+    from analysis.labelling.models import ModelLabels
     from segmentation.models import Segmentation, WordTiming
 
     count = project.recordings.count()
@@ -56,6 +62,7 @@ def _copy_recordings(project: "Project", total: int) -> None:
             recording,
             Segmentation.objects.get(recording=recording),
             WordTiming.objects.get(recording=recording),
+            ModelLabels.objects.get(recording=recording),
         )
         for recording in project.recordings.filter(speaker="synthetic voice")
     ]
@@ -84,27 +91,50 @@ def _add_study(project: "Project", listener_count: int) -> dict[str, int]:
     return {"study_id": study.pk, "participant_id": participants[0].pk, "item_id": study.test_items[0].pk}
 
 
-def _time_addresses(project: "Project", ids: dict[str, int]) -> dict[str, dict[str, int]]:
+def _add_classifier(project: "Project") -> None:
+    from analysis.labelling.sources import Source
+    from analysis.labelling.tasks import request_labelling, request_training
+
+    request_training(project, Source([_add_study(project, 5)["study_id"]]))
+    _run_jobs()
+    project.classifier.trained_on.clear()  # So that it labels every recording.
+    request_labelling(project)
+    _run_jobs()
+
+
+def _list_routes() -> Iterator[str]:
+    for route in (route for route, rule in list_access_rules() if isinstance(rule, tuple)):
+        queries = next((found for ending, found in _QUERIES.items() if route.endswith(ending)), [""])
+        yield from (route + query for query in queries)
+
+
+def _time_addresses(project: "Project", ids: dict[str, int]) -> dict[str, Any]:
     from django.test import Client
 
+    logging.getLogger("django.request").setLevel(logging.ERROR)  # Many addresses take only a POST.
     client = Client(headers={"Host": "localhost"})
     client.force_login(project.memberships.get().user, "django.contrib.auth.backends.ModelBackend")
     times_ms: dict[str, dict[str, int]] = {"pages": {}, "endpoints": {}, "downloads": {}}
-    for route in (route for route, rule in list_access_rules() if isinstance(rule, tuple)):
+    untimed = {}
+    for route in _list_routes():
         tries_s: list[float] = []
-        while len(tries_s) < 2 and sum(tries_s) < 3:
-            started_s = time.perf_counter()
+        while len(tries_s) < 2 and sum(tries_s) < 1:
+            started_s = time.process_time()
             response = client.get(fill_route(route, defaultdict(lambda: 1, ids)))
             response.getvalue()
-            tries_s.append(time.perf_counter() - started_s)
+            tries_s.append(time.process_time() - started_s)
+        name = route.replace("projects/<int:project_id>/", "")
         kind = "endpoints" if route.startswith("api/") else "pages"
         if response.status_code == 200:
             kind = "downloads" if "Content-Disposition" in response else kind
-            times_ms[kind][route.replace("projects/<int:project_id>/", "")] = round(1000 * min(tries_s))
-    return {
+            times_ms[kind][name] = round(1000 * min(tries_s))
+        elif response.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+            untimed[name] = response.status_code
+    slowest = {
         kind: dict(sorted(found.items(), key=lambda pair: -pair[1])[:SLOWEST_SHOWN])
         for kind, found in times_ms.items()
     }
+    return slowest | {"timed": sum(map(len, times_ms.values())), "untimed": untimed}
 
 
 def run() -> dict[str, Any]:
@@ -120,6 +150,7 @@ def run() -> dict[str, Any]:
         project = create_project(first_researcher(), "Timing")
         import_corpus(project, CORPUS)
         _run_jobs()
+        _add_classifier(project)
         for size, scale in (("papers_size", 1), ("ten_times", 10)):
             _copy_recordings(project, 2700 * scale)
             ids = _add_study(project, 103 * scale) | {"run_id": start_run(project).pk}
