@@ -1,15 +1,10 @@
 """A whole project's segments as one file, sent while it is written: the largest have hundreds of megabytes."""
 
-import io
-import zipfile
-import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import cast
 
 from django.http import HttpRequest, StreamingHttpResponse
-from django.middleware.gzip import re_accepts_gzip
-from django.utils.http import content_disposition_header
 
 from segmentation import store
 from segmentation.corrections import as_intervals, correct_intervals
@@ -18,8 +13,10 @@ from segmentation.exports import check_sonorants, write_segments_textgrid
 from segmentation.models import Correction
 from segmentation.segments import Sonorants
 from segmentation.table import stream_segments_csv
+from workspace.downloads import streamed_attachment
 from workspace.errors import InputError
 from workspace.models import Project
+from workspace.zips import stream_zip
 
 _SEGMENT_COLUMNS = {"V": ["measured_v"], "C": ["measured_c"], "N": ["recognised", "labelled"]}
 _TIER_COLUMNS = (
@@ -32,21 +29,17 @@ _TIER_COLUMNS = (
 def download_table(request: HttpRequest, project: Project) -> StreamingHttpResponse:
     sonorants = cast(Sonorants, _check_request(request, project, "VC"))
     pieces = stream_segments_csv(store.load_segmented_recordings(project, sonorants))
-    if not re_accepts_gzip.search(request.headers.get("Accept-Encoding", "")):
-        return _send(pieces, "segments.csv", "text/csv")
-    response = _send(_gzip(pieces), "segments.csv", "text/csv")
-    response["Content-Encoding"], response["Vary"] = "gzip", "Accept-Encoding"
-    return response
+    return streamed_attachment(request, pieces, "segments.csv")
 
 
 def download_textgrids(request: HttpRequest, project: Project, filename: str) -> StreamingHttpResponse:
     """A zip with a TextGrid for each segmented recording, in the folders of the upload."""
     sonorants = _check_request(request, project, "VCN")
-    return _send(_zip(_write_textgrids(project, sonorants)), filename, "application/zip")
+    return streamed_attachment(request, stream_zip(_write_textgrids(project, sonorants)), filename)
 
 
 def _check_request(request: HttpRequest, project: Project, allowed_sonorants: str) -> str:
-    """Returns what sonorants count as. Once the first byte has left, it is too late to refuse."""
+    """Returns what sonorants count as."""
     check_sonorants(sonorants := request.GET.get("sonorants", "V"), allowed_sonorants)
     if pending := store.count_pending(project):
         raise InputError(f"{pending} recordings are still being segmented. Download when they are done.")
@@ -72,39 +65,3 @@ def _write_textgrids(project: Project, sonorants: str) -> Iterator[tuple[str, by
             segments = store.unpack_intervals(row.measured_v if sonorants == "V" else row.measured_c)
         times = store.choose_word_times(recording, getattr(recording, "wordtiming", None))
         yield f"{recording.name}.TextGrid", write_segments_textgrid(recording, segments, times, sonorants)
-
-
-def _send(pieces: Iterator[bytes], filename: str, content_type: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, filename)}
-    return StreamingHttpResponse(pieces, content_type, headers=headers)
-
-
-def _gzip(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """At the quickest level. At the middleware's, compressing takes longer than writing the table."""
-    compressor = zlib.compressobj(1, wbits=16 + zlib.MAX_WBITS)
-    yield from filter(None, map(compressor.compress, pieces))
-    yield compressor.flush()
-
-
-class _Pipe(io.RawIOBase):
-    """Holds what is written until it is taken. It cannot seek, so `zipfile` never goes back to a header."""
-
-    def __init__(self) -> None:
-        self._written: list[bytes] = []
-
-    def write(self, data: bytes) -> int:  # type: ignore[override]
-        self._written.append(data)
-        return len(data)
-
-    def take(self) -> bytes:
-        written, self._written = self._written, []
-        return b"".join(written)
-
-
-def _zip(members: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
-    pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in members:
-            archive.writestr(name, content)
-            yield pipe.take()
-    yield pipe.take()

@@ -2,9 +2,19 @@
 
 import io
 import mimetypes
+import zlib
+from collections.abc import Iterator
 from typing import IO
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    StreamingHttpResponse,
+)
+from django.middleware.gzip import re_accepts_gzip
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from whitenoise.middleware import WhiteNoiseFileResponse
@@ -18,13 +28,36 @@ def download_name(title: str, ending: str) -> str:
     return (slugify(title.replace("/", " "), allow_unicode=True)[:80] or "juncture") + ending
 
 
+def _describe_download(filename: str) -> dict[str, str | None]:
+    return {
+        "Content-Type": mimetypes.guess_type(filename)[0] or "application/octet-stream",
+        "Content-Disposition": content_disposition_header(True, filename),
+    }
+
+
 def attachment(content: bytes | IO[bytes], filename: str) -> HttpResponseBase:
     """A download, from bytes or from an open file. The name's ending gives its type."""
-    content_type = mimetypes.guess_type(filename)[0] or "application/octet-stream"
-    headers = {"Content-Disposition": content_disposition_header(True, filename)}
     if isinstance(content, bytes):
-        return HttpResponse(content, content_type, headers=headers)
-    return FileResponse(content, as_attachment=True, filename=filename, content_type=content_type)
+        return HttpResponse(content, headers=_describe_download(filename))
+    return FileResponse(content, as_attachment=True, filename=filename)
+
+
+def streamed_attachment(
+    request: HttpRequest, pieces: Iterator[bytes], filename: str
+) -> StreamingHttpResponse:
+    """A download that is sent while it is written. Once the first byte has left, it is too late to refuse."""
+    headers = _describe_download(filename)
+    if not filename.endswith(".zip") and re_accepts_gzip.search(request.headers.get("Accept-Encoding", "")):
+        pieces = _gzip(pieces)
+        headers |= {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
+    return StreamingHttpResponse(pieces, headers=headers)
+
+
+def _gzip(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """At the quickest level. At the middleware's, compressing takes longer than writing a table."""
+    compressor = zlib.compressobj(1, wbits=16 + zlib.MAX_WBITS)
+    yield from filter(None, map(compressor.compress, pieces))
+    yield compressor.flush()
 
 
 def stored_audio(request: HttpRequest, name: str, content_type: str = "audio/flac") -> HttpResponseBase:
