@@ -1,7 +1,7 @@
 """The paper's checks over a whole project. They judge the recogniser, so corrections are left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from corpus.formats.words import punctuated
+from corpus.stored_files import batches
 from segmentation import store
 from segmentation.checks import PhoneTally, count_v_segments, fit_counts, summarise_phones
 from segmentation.corrections import as_intervals
@@ -21,6 +22,7 @@ from workspace.fingerprints import digest
 from workspace.models import Project, program_version
 
 CONVENTIONS: tuple[Sonorants, ...] = ("V", "C")
+_BATCH = 100
 
 
 def _find_segmentations(project: Project) -> QuerySet[Segmentation]:
@@ -49,6 +51,16 @@ def _report_counts(points: list[dict[str, Any]]) -> dict[str, Any]:
     return {**asdict(fit), "recordings": points}
 
 
+def _read_with_progress(
+    rows: QuerySet[Segmentation], on_progress: Callable[[float], None]
+) -> Iterator[Segmentation]:
+    """Batch by batch, since SQLite refuses to save progress during a read once anyone else has written."""
+    ids = list(rows.values_list("pk", flat=True))
+    for number, batch in enumerate(batches(ids, _BATCH)):
+        on_progress(number * _BATCH / len(ids))
+        yield from rows.filter(pk__in=batch)
+
+
 def check_recogniser(project: Project, on_progress: Callable[[float], None]) -> None:
     """Store Figure 1 and the checks by phone under both conventions, and the inventory of phone labels."""
     fingerprint, segmenter = describe_checks_input(project), store.find_segmenter(project)
@@ -62,9 +74,7 @@ def check_recogniser(project: Project, on_progress: Callable[[float], None]) -> 
     labelled_ids = set()
 
     rows = _find_segmentations(project).select_related("recording")
-    total = rows.count()
-    for done, row in enumerate(rows.defer("measured_v", "measured_c", "labelled").iterator(100)):
-        on_progress(done / total)
+    for row in _read_with_progress(rows.defer("measured_v", "measured_c", "labelled"), on_progress):
         recording, recognised = row.recording, as_intervals(row.recognised)
         phones = read_phones(recording)
         classes = reader.classify(phones, recording.language) if phones else {}
