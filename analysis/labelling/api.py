@@ -96,7 +96,7 @@ class Download(ProjectAPI):
     )
     def get(self, request: Request, project_id: int) -> HttpResponseBase:
         """The model's labels as a zip of TextGrids, a table, marked text or SSML; or the classifier itself."""
-        return exports.export(self.project, request.query_params.get("file", ""))
+        return exports.export(request, self.project, request.query_params.get("file", ""))
 
 
 class FollowUp(ProjectAPI):

@@ -122,4 +122,4 @@ def list_labels(request: HttpRequest, project: Project) -> HttpResponse:
 @project_view()
 @require_safe
 def download(request: HttpRequest, project: Project) -> HttpResponseBase:
-    return exports.export(project, request.GET.get("file", ""))
+    return exports.export(request, project, request.GET.get("file", ""))

@@ -57,7 +57,7 @@ def load_corpus(project: Project, source: str) -> Corpus:
         raise InputError("No recording has segments. The Segments page says why.")
     if missing := len(wanted) - len(recordings):
         warnings.append(f"Recordings left out because they have no segments: {missing:,}.")
-    return Corpus(recordings, edges_s, warnings)
+    return Corpus(recordings, edges_s, warnings + store.warn_of_mixed_weights(project))
 
 
 def _load_edges(project: Project, source: str) -> tuple[dict[str, list[float]], list[str]]:

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from analysis.rhythm_runs.inputs import load_corpus
+from analysis.rhythm_runs.models import Run
 from corpus.editing import correct_words
 from segmentation import cutting, store
 from segmentation.corrections import correct_segments
@@ -69,6 +71,7 @@ def test_the_pages_name_the_earlier_weights_and_renew_them(
         in text
     )
     assert "different versions of the model" in text
+    assert "different versions of the model" in load_corpus(project, Run.Edges.PAUSES).warnings[0]
     assert weights in owner_client.get(f"/projects/{project.pk}/recordings/{old.pk}/segments/").text
 
     owner_client.post(pages)
