@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
+from django.db import connections
 from django.test import Client
 from django.utils import timezone
 from hypothesis import HealthCheck, settings
@@ -110,6 +111,20 @@ def run_jobs():
 
 
 # Browser tests
+
+
+@pytest.fixture
+def contested_progress(transactional_db):
+    """An `on_progress` that saves to the database just after another connection has written."""
+    other = connections.create_connection("default")
+
+    def report(fraction):
+        with other.cursor() as cursor:
+            cursor.execute(f"UPDATE {Job._meta.db_table} SET attempts = attempts + 1")
+        Job.objects.update(progress=fraction)
+
+    yield report
+    other.close()
 
 
 @pytest.fixture(scope="session")

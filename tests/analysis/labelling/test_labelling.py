@@ -1,9 +1,8 @@
 import io
 import zipfile
-from contextlib import closing
 
 import pytest
-from django.db import connection, connections
+from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
@@ -139,8 +138,9 @@ def test_without_data_it_says_what_is_needed(project, neighbour, owner_client, a
     assert not project.jobs.exists()
 
 
-@pytest.mark.django_db(transaction=True)
-def test_labelling_carries_on_while_another_process_writes(project, corpus, train_and_label):
+def test_labelling_carries_on_while_another_process_writes(
+    project, corpus, train_and_label, contested_progress
+):
     train_and_label(tier="breaks")
     recording = corpus[-1]
     segmentation, acoustics = recording.segmentation, recording.segmentation.acoustics
@@ -152,13 +152,5 @@ def test_labelling_carries_on_while_another_process_writes(project, corpus, trai
         segmentation.save()
         acoustics.segmentation = segmentation
         acoustics.save()
-    other = connections.create_connection("default")
-
-    def report(fraction):
-        with other.cursor() as cursor:
-            cursor.execute(f"UPDATE {Job._meta.db_table} SET attempts = attempts + 1")
-        Job.objects.update(progress=fraction)
-
-    with closing(other):
-        label_rest(project.classifier, report)
+    label_rest(project.classifier, contested_progress)
     assert ModelLabels.objects.count() == UNHEARD + 60
