@@ -136,7 +136,8 @@ def _write_tables(
 def _print_summary(figures: dict[str, Any]) -> None:
     from analysis.votes import paper_tables as paper
 
-    click.echo(f"{figures['listeners']:,} listeners, {figures['items']:,} items, {figures['slots']:,} slots.")
+    counts = {noun: figures[f"{noun}s"] for noun in ("listener", "item", "slot")}
+    click.echo(", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items()) + ".")
     by_majority, by_em, differing = (paper.format_number(count, 0) for count in figures["marked"].values())
     click.echo(
         f"Marked by the majority: {by_majority}. By EM: {by_em}. Slots where they differ: {differing}."

@@ -17,4 +17,5 @@ def command(file: Path, data: Path | None) -> None:
 
     with progress_bar("Restoring") as on_progress:
         restore_backup(file, on_progress)
-    click.echo(f"Restored {file}. Start Juncture with `juncture serve`.")
+    serve = f'juncture serve --data "{data}"' if data else "juncture serve"
+    click.echo(f"Restored {file}. Start Juncture with `{serve}`.")

@@ -50,6 +50,11 @@ def test_flagged_listeners_are_left_out_only_on_request(with_cheat):
     assert without["fleiss_kappa"] > counted["fleiss_kappa"]
 
 
+def test_the_summary_counts_one_item_in_the_singular(tmp_path):
+    (path := tmp_path / "votes.csv").write_text("item,word,L001,L002,L003\ns1,today,1,maybe,0\ns1,is,0,0,0")
+    assert run(path).stdout.startswith("3 listeners, 1 item, 2 slots.")
+
+
 def test_the_summary_and_the_tables_follow_the_options(with_cheat, tmp_path):
     path, cheat = with_cheat
     result = run(path, "--weight", cheat, 0, "--threshold", 0.3, "--out", tmp_path / "out")

@@ -71,6 +71,13 @@ def test_a_damaged_backup_is_refused_and_a_good_one_can_follow(laptop, sentences
         assert new.evaluate("from corpus.models import Recording; result = Recording.objects.count()") == 8
 
 
+def test_a_restore_into_another_folder_says_how_to_serve_that_folder(laptop, sentences, tmp_path):
+    laptop.run("import", sentences, "--project", "Kept").check_returncode()
+    laptop.run("backup", tmp_path / "backup.zip").check_returncode()
+    restored = laptop.run("restore", tmp_path / "backup.zip", "--data", "last monday")
+    assert '`juncture serve --data "last monday"`' in restored.stdout
+
+
 def test_the_database_is_copied_before_it_is_migrated(site, sentences):
     site.run("import", sentences, "--project", "Kept").check_returncode()
     site.evaluate(
