@@ -36,7 +36,7 @@ def _seconds(work: Callable[[], object], times: int = 1) -> float:
     return round(min(times_s), 3)
 
 
-def _make_study(owner: "User", listeners: int, sentences: int) -> "Study":
+def _make_study(owner: User, listeners: int, sentences: int) -> Study:
     from django.utils import timezone
 
     from corpus.models import Recording
@@ -66,7 +66,7 @@ def _make_study(owner: "User", listeners: int, sentences: int) -> "Study":
     return study
 
 
-def _measure(owner: "User", study: "Study", recomputations: int) -> dict[str, float]:
+def _measure(owner: User, study: Study, recomputations: int) -> dict[str, float]:
     from django.db import connection
     from django.test import Client
     from django.test.utils import CaptureQueriesContext

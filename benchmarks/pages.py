@@ -50,7 +50,7 @@ def _run_jobs() -> dict[str, float]:
     return times_s
 
 
-def _copy_recordings(project: "Project", total: int) -> None:
+def _copy_recordings(project: Project, total: int) -> None:
     from django.db import transaction
 
     from analysis.labelling.models import ModelLabels
@@ -75,7 +75,7 @@ def _copy_recordings(project: "Project", total: int) -> None:
                 result.save()
 
 
-def _add_study(project: "Project", listener_count: int) -> dict[str, int]:
+def _add_study(project: Project, listener_count: int) -> dict[str, int]:
     from analysis.consensus.tasks import request_results
     from listening.models import Layer, Participant
     from listening.panels import add_panel
@@ -91,7 +91,7 @@ def _add_study(project: "Project", listener_count: int) -> dict[str, int]:
     return {"study_id": study.pk, "participant_id": participants[0].pk, "item_id": study.test_items[0].pk}
 
 
-def _add_classifier(project: "Project") -> None:
+def _add_classifier(project: Project) -> None:
     from analysis.labelling.sources import Source
     from analysis.labelling.tasks import request_labelling, request_training
 
@@ -108,7 +108,7 @@ def _list_routes() -> Iterator[str]:
         yield from (route + query for query in queries)
 
 
-def _time_addresses(project: "Project", ids: dict[str, int]) -> dict[str, Any]:
+def _time_addresses(project: Project, ids: dict[str, int]) -> dict[str, Any]:
     from django.test import Client
 
     logging.getLogger("django.request").setLevel(logging.ERROR)  # Many addresses take only a POST.

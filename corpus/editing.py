@@ -169,7 +169,7 @@ def remove_recordings(
     return len(names), files
 
 
-def _dependent_files(recordings: "models.QuerySet[Recording]") -> list[str]:
+def _dependent_files(recordings: models.QuerySet[Recording]) -> list[str]:
     """The files of rows, in any app, that go when their recording goes."""
     files: list[str] = []
     for relation in Recording._meta.related_objects:

@@ -4,9 +4,10 @@ import errno
 import hashlib
 import secrets
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any, TypeVar
+from itertools import batched
+from typing import IO, Any, Self
 
 from django.apps import apps
 from django.core.files import File
@@ -16,7 +17,6 @@ from django.db import OperationalError, models
 from workspace.errors import InputError
 from workspace.models import Project
 
-T = TypeVar("T")
 _BATCH = 500
 
 
@@ -24,8 +24,9 @@ class DiskFullError(InputError):
     pass
 
 
-def batches(values: Sequence[T], size: int = _BATCH) -> Iterator[Sequence[T]]:
-    return (values[start : start + size] for start in range(0, len(values), size))
+def batches[T](values: Iterable[T], size: int = _BATCH) -> Iterator[list[T]]:
+    """By default, few enough for one `IN` clause."""
+    return map(list, batched(values, size, strict=False))
 
 
 def sha256_of(file: IO[bytes]) -> str:
@@ -57,7 +58,7 @@ class NewFiles:
         self._folder = project.folder
         self._unclaimed: list[str] = []
 
-    def __enter__(self) -> "NewFiles":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *details: object) -> None:

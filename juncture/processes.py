@@ -48,7 +48,7 @@ def serve_site(target: str, host: str, port: int) -> None:
         address=host,
         port=port,
         interface=Interfaces.WSGI,
-        workers=1 if os.name == "nt" else min(os.cpu_count() or 1, 4),
+        workers=1 if os.name == "nt" else min(os.process_cpu_count() or 1, 4),
         blocking_threads=4,
         backpressure=4096,  # Each listener's browser keeps a connection open.
         backpressure_timeout=10_000,

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
 
 from juncture.secret import read_secret_key
 
@@ -62,7 +63,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "axes",
-    "csp",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -72,7 +72,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "workspace.middleware.TextCompressionMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "workspace.middleware.refuse_null_characters",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -120,7 +120,6 @@ WHITENOISE_USE_FINDERS = True  # No collectstatic step to forget.
 
 # Database and files
 
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "juncture.sqlite3"}
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
@@ -188,19 +187,26 @@ AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 
 CAN_SEND_MAIL = bool(env.str("EMAIL_URL", ""))
 if CAN_SEND_MAIL:
-    globals().update(env.email_url("EMAIL_URL"))
-    DEFAULT_FROM_EMAIL = env.str("JUNCTURE_MAIL_FROM", "") or f"juncture@{_public.hostname or 'localhost'}"
-    EMAIL_TIMEOUT = 10
-
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "img-src": ["'self'", "data:"],
-        "media-src": ["'self'", "blob:"],
-        "object-src": ["'none'"],
-        "base-uri": ["'none'"],
-        "frame-ancestors": ["'none'"],
+    _mail = env.email_url("EMAIL_URL")
+    _mail_options = {
+        "host": _mail["EMAIL_HOST"],
+        "port": _mail["EMAIL_PORT"],
+        "username": _mail["EMAIL_HOST_USER"],
+        "password": _mail["EMAIL_HOST_PASSWORD"],
+        "use_tls": _mail.get("EMAIL_USE_TLS"),
+        "use_ssl": _mail.get("EMAIL_USE_SSL"),
+        "timeout": 10,
     }
+    MAILERS = {"default": {"BACKEND": _mail["EMAIL_BACKEND"], "OPTIONS": _mail_options}}
+    DEFAULT_FROM_EMAIL = env.str("JUNCTURE_MAIL_FROM", "") or f"juncture@{_public.hostname or 'localhost'}"
+
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "img-src": [CSP.SELF, "data:"],
+    "media-src": [CSP.SELF, "blob:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
 }
 
 # API

@@ -71,7 +71,7 @@ class Submission:
     participant: str | None = None
 
     @classmethod
-    def parse(cls, data: Any) -> "Submission":
+    def parse(cls, data: Any) -> Submission:
         if not isinstance(data, dict) or not all(isinstance(data.get(k), dict) for k in ("marks", "plays")):
             raise AnswerRefusedError(400, "An answer needs position, time_ms, and marks and plays by layer.")
         marks, plays = data["marks"], data["plays"]

@@ -50,13 +50,13 @@ class VoteMatrix:
         items = [slot.item for slot in self.slots]
         return np.flatnonzero([column == 0 or item != items[column - 1] for column, item in enumerate(items)])
 
-    def select_listeners(self, rows: ArrayLike) -> "VoteMatrix":
+    def select_listeners(self, rows: ArrayLike) -> VoteMatrix:
         """The panel of some listeners, given as row numbers or as a mask."""
         kept = np.arange(len(self.listeners))[np.asarray(rows)] if np.size(rows) else np.empty(0, int)
         names = tuple(self.listeners[row] for row in kept)
         return replace(self, listeners=names, votes=self.votes[kept], order=self.order[kept])
 
-    def without_unanswered(self) -> "VoteMatrix":
+    def without_unanswered(self) -> VoteMatrix:
         """The panel without listeners who gave no vote, and without slots that got none."""
         answered = self.answered
         panel, columns = self.select_listeners(answered.any(axis=1)), np.flatnonzero(answered.any(axis=0))

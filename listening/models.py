@@ -154,7 +154,7 @@ class Study(models.Model):
         return {**built_in_texts(self.language), **self.reworded_texts}
 
     @property
-    def test_items(self) -> "models.QuerySet[Item]":
+    def test_items(self) -> models.QuerySet[Item]:
         return self.items.filter(role=Item.Role.TEST)
 
 

@@ -63,7 +63,8 @@ def count_by_earlier_version(project: Project) -> list[dict[str, Any]]:
     """For the outdated segments that analyses still use: how many `recordings` each version and model cut."""
     earlier = store.current_segmentations(project).exclude(_made_by_this_version(project))
     versions = earlier.values("program_version", model_sha256=KT("settings__model_sha256"))
-    return list(versions.annotate(recordings=Count("pk")).order_by("program_version", "model_sha256"))
+    counted = versions.annotate(recordings=Count("pk")).order_by("program_version", "model_sha256")
+    return [dict(row) for row in counted]
 
 
 def renew_outdated(project: Project, user: User) -> None:

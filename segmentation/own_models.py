@@ -79,7 +79,10 @@ def train_own_model(project: Project, name: str, method: str, on_progress: Calla
         seed=SEED,
         on_progress=lambda fraction: on_progress(0.95 * fraction),
     )
-    scores = _score(model, held_out, reader)
+    scores = None
+    if trained := _score(model, held_out, reader):
+        default = _score(load_model(), held_out, reader)
+        scores = {"recordings": len(held_out), "trained": trained, "default": default}
     project.trained_models.update_or_create(
         name=name,
         fingerprint=fingerprint,
@@ -87,12 +90,7 @@ def train_own_model(project: Project, name: str, method: str, on_progress: Calla
             "settings": settings,
             "seed": SEED,
             "recording_ids": [recording.pk for recording in training],
-            "scores": scores
-            and {
-                "recordings": len(held_out),
-                "trained": scores,
-                "default": _score(load_model(), held_out, reader),
-            },
+            "scores": scores,
             "parameters": model.to_bytes(),
         },
     )

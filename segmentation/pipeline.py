@@ -13,7 +13,6 @@ from threadpoolctl import threadpool_limits
 
 from corpus.formats.collection import Entry
 from segmentation.acoustics import RATE_HZ, Audio, Signals, measure_segments
-from segmentation.acoustics.frames import Result
 from segmentation.hmm import Model, Recognition
 from segmentation.hmm.recogniser import recognise_with_signals
 from segmentation.segments import Segments, Sonorants
@@ -75,11 +74,6 @@ def _segment_entry(entry: Entry, *, model: Model, sonorants: Sonorants, threads:
     return Outcome(recording, warnings=(*warnings, *problems.values()))
 
 
-def count_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threadpool_limits(1)
@@ -90,7 +84,7 @@ def _count_workers(entries: Sequence[Entry], cores: int) -> int:
     return cores if len(entries) >= 2 * cores else 1
 
 
-def _map_in_processes(
+def _map_in_processes[Result](
     work: Callable[[Entry], Result], entries: Sequence[Entry], workers: int
 ) -> Iterator[Result]:
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
@@ -103,7 +97,7 @@ def _map_in_processes(
         pool.shutdown(cancel_futures=True)
 
 
-def map_entries(
+def map_entries[Result](
     work: Callable[[Entry], Result],
     entries: Sequence[Entry],
     *,
@@ -115,7 +109,7 @@ def map_entries(
     The work goes to other processes: it must be picklable, and a script must call this under
     `if __name__ == "__main__"`.
     """
-    workers = _count_workers(entries, cores or count_cores())
+    workers = _count_workers(entries, cores or os.process_cpu_count() or 1)
     results = _map_in_processes(work, entries, workers) if workers > 1 else map(work, entries)
     for done, result in enumerate(results, 1):
         on_progress(done / len(entries))
@@ -134,7 +128,7 @@ def segment_corpus(
 
     It runs on `map_entries`. With too few recordings for that, the cores share each recording.
     """
-    cores = cores or count_cores()
+    cores = cores or os.process_cpu_count() or 1
     work = partial(
         _segment_entry, model=model, sonorants=sonorants, threads=cores // _count_workers(entries, cores)
     )

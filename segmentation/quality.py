@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from segmentation.acoustics.frames import Floats
 from segmentation.phones import Interval
 
 FRAMES_PER_S = 100
@@ -95,9 +96,7 @@ def find_doubts(envelope: Envelope, recognised: Sequence[Interval], confidence: 
     return sorted(doubts, key=lambda doubt: -doubt.weight)
 
 
-def draw_overview(
-    envelope: Envelope, loudness: NDArray[np.float32], aperiodicity: NDArray[np.float32]
-) -> bytes:
+def draw_overview(envelope: Envelope, loudness: Floats, aperiodicity: Floats) -> bytes:
     """What the recording page shows at any zoom: four rows of one byte for each 10 ms.
 
     The rows are the lowest and highest sample (signed, scaled to the peak), loudness (scaled to

@@ -2,25 +2,27 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from csp.decorators import csp_update
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control
+from django.utils.csp import CSP
+from django.views.decorators.csp import csp_override
 
 from workspace.errors import InputError
 from workspace.models import Membership, Project, Role
 
 View = Callable[..., HttpResponseBase]
-AnyView = TypeVar("AnyView")
 
 # Plotly styles its charts inline and exports them through blobs. Participants' pages allow neither.
-allow_charts: Callable[[View], View] = csp_update(
-    {"style-src": ["'self'", "'unsafe-inline'"], "img-src": ["blob:"]}
+allow_charts: Callable[[View], View] = csp_override(
+    cast(dict[str, list[str]], settings.SECURE_CSP)
+    | {"style-src": [CSP.SELF, CSP.UNSAFE_INLINE], "img-src": [CSP.SELF, "data:", "blob:"]}
 )
 
 
@@ -40,12 +42,12 @@ def authorise(request: HttpRequest, project_id: int, *, read: Role, write: Role)
     return membership
 
 
-def _with_rule(view: AnyView, rule: object) -> AnyView:
+def _with_rule[AnyView](view: AnyView, rule: object) -> AnyView:
     view.access_rule = rule  # type: ignore[attr-defined]
     return view
 
 
-def public_view(view: AnyView) -> AnyView:
+def public_view[AnyView](view: AnyView) -> AnyView:
     """For a view that needs no account, because it is open to all or checks a secret of its own."""
     return _with_rule(view, "public")
 

@@ -135,7 +135,7 @@ class Job(models.Model):
     def is_stopped(self) -> bool:
         return self.state in self.STOPPED
 
-    def while_claimed(self) -> "models.QuerySet[Job]":
+    def while_claimed(self) -> models.QuerySet[Job]:
         """This row, or nothing once it has been cancelled or handed to another worker."""
         return Job.objects.filter(pk=self.pk, state=self.State.RUNNING, claim=self.claim)
 

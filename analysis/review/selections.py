@@ -26,7 +26,7 @@ _KEPT_SINCE_FLAGGED = Exists(
     )
 )
 # A decision to use someone covers the flags that they had then. A new kind of flag brings them back.
-_UNREVIEWED = _FLAGGED & (Q(use_in_analysis=None) | Q(use_in_analysis=True) & ~_KEPT_SINCE_FLAGGED)
+_UNREVIEWED = _FLAGGED & (Q(use_in_analysis=None) | Q(~_KEPT_SINCE_FLAGGED, use_in_analysis=True))
 _CONDITIONS = {
     Show.FLAGGED: _FLAGGED,
     Show.UNREVIEWED: _UNREVIEWED,

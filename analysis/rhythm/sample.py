@@ -25,18 +25,18 @@ class Speech:
     cluster: Integers
 
     @classmethod
-    def prepare(cls, recordings: Sequence[SegmentedRecording], cluster: Integers) -> "Speech":
+    def prepare(cls, recordings: Sequence[SegmentedRecording], cluster: Integers) -> Speech:
         stream = join_segments([recording.segments for recording in recordings])
         return cls(standardise(centre_by_speaker(stream, recordings)), cluster)
 
-    def played_backwards(self) -> "Speech":
+    def played_backwards(self) -> Speech:
         return Speech(self.stream.played_backwards(), self.cluster[::-1])
 
     @cached_property
     def _history(self) -> Integers:
         return count_history(self.stream)
 
-    def sample(self, design: Design) -> "Sample":
+    def sample(self, design: Design) -> Sample:
         rows = find_rows(self.stream, design.context)
         return Sample(self, design, rows[self._history[rows] == MAX_ORDER])
 
@@ -49,7 +49,7 @@ class Sample:
     design: Design
     rows: Integers
 
-    def thinned_to(self, n: int, rng: np.random.Generator) -> "Sample":
+    def thinned_to(self, n: int, rng: np.random.Generator) -> Sample:
         return replace(self, rows=np.sort(rng.choice(self.rows, n, replace=False)))
 
     @cached_property

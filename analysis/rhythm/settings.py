@@ -45,7 +45,7 @@ class Settings:
             raise InputError(f"Take between {HELD_OUT_RESAMPLES:,} and {MAX_RESAMPLES:,} resamples.")
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Settings":
+    def from_json(cls, data: dict[str, Any]) -> Settings:
         """From every field as plain data, in which the tuples are lists."""
         sequences: dict[str, Any] = {
             "group_by": tuple(dict.fromkeys(data["group_by"])),

@@ -45,7 +45,7 @@ class Stream(Timeline):
     properties: Floats
     usable: Booleans
 
-    def played_backwards(self) -> "Stream":
+    def played_backwards(self) -> Stream:
         # Loudness skew would change its sign too, which no r² can see.
         flipped = {name: values[::-1].copy() for name, values in vars(self).items()}
         return replace(Stream(**flipped), joined=self.joined_to_next[::-1])

@@ -42,7 +42,7 @@ def load_result(run: Run, *names: str) -> Result:
     return json.loads(texts.pop(_SUMMARY)) | {name: json.loads(text) for name, text in texts.items()}
 
 
-def recording_metrics(run: Run) -> "QuerySet[Part, str]":
+def recording_metrics(run: Run) -> QuerySet[Part, str]:
     """Each recording's row of metrics, as JSON text."""
     return run.parts.filter(name=_RECORDING).values_list("text", flat=True)
 

@@ -1,7 +1,7 @@
 """Votes and results as CSV. Text that a spreadsheet would run as a formula stays text."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +14,12 @@ from workspace.spreadsheets import write_csv
 
 Facts = Mapping[str, Mapping[str, object]]  # Column -> item or listener -> value.
 
-Values = TypeVar("Values")
 
 _VOTE_CELLS = ["none,0,0", "maybe,1,0", "sure,1,1"]
 _SLOTS_AT_ONCE = 100
 
 
-def rename_clashes(facts: Mapping[str, Values], taken: Sequence[str]) -> dict[str, Values]:
+def rename_clashes[Values](facts: Mapping[str, Values], taken: Sequence[str]) -> dict[str, Values]:
     """A researcher can call a question anything, even what another column is called."""
     return {
         f"{name} (answer)" if name.casefold() in taken else name: values for name, values in facts.items()

@@ -10,12 +10,10 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import psycopg
 import redis
-
-Found = TypeVar("Found")
 
 
 class MissingProgramError(Exception):
@@ -36,7 +34,7 @@ def free_ports(count: int) -> list[int]:
         ]
 
 
-def wait_until(
+def wait_until[Found](
     condition: Callable[[], Found], what: str, *ignored: type[Exception], limit_s: float = 180
 ) -> Found:
     deadline_s = time.monotonic() + limit_s

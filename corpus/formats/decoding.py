@@ -23,7 +23,7 @@ class _Nameless:
     def seek(self, offset: int, whence: int = 0) -> int:
         try:
             return self._file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):  # A damaged header can point anywhere.
+        except OSError, ValueError, OverflowError:  # A damaged header can point anywhere.
             return -1
 
 
@@ -94,7 +94,7 @@ class Decoding:
                         yield from self._silence(lost_s)
                         lost_s = 0
                     yield self._counted(samples)
-        except (av.FFmpegError, IndexError):
+        except av.FFmpegError, IndexError:
             if not self.sample_count:
                 raise self._unreadable() from None
             self._damaged_packets += 1

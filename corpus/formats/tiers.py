@@ -41,17 +41,17 @@ class Tier:
         return described | ({"estimated": True} if self.estimated else {})
 
     @classmethod
-    def from_json(cls, described: dict[str, Any]) -> "Tier":
+    def from_json(cls, described: dict[str, Any]) -> Tier:
         shape = Interval if described["type"] == "interval" else Point
         items = [shape(*item) for item in described["items"]]
         return cls(described["name"], described["type"], items, described.get("estimated", False))
 
-    def shifted(self, by_s: float) -> "Tier":
+    def shifted(self, by_s: float) -> Tier:
         shape = Interval if self.kind == "interval" else Point
         items = [shape._make([*(round(t + by_s, 9) for t in item[:-1]), item[-1]]) for item in self.items]
         return replace(self, items=items)
 
-    def excerpt(self, start_s: float, end_s: float) -> "Tier":
+    def excerpt(self, start_s: float, end_s: float) -> Tier:
         """The items whose middle lies in this stretch, trimmed to it and timed from its start."""
         inside = [item for item in self.items if start_s <= (item[0] + item[-2]) / 2 < end_s]
         trimmed = [(*(min(max(t, start_s), end_s) for t in item[:-1]), item[-1]) for item in inside]

@@ -52,7 +52,7 @@ def _unstressed(text: str) -> str:
     return _STRESS_MARK.sub("", text) if "+" in text else text
 
 
-def _pattern_for(text: str) -> "regex.Pattern[str]":
+def _pattern_for(text: str) -> regex.Pattern[str]:
     by_character = _HAS_UNSPACED.search(text) and not _WRITER_PUT_SPACES.search(text)
     return _BY_CHARACTER if by_character else _BY_SPACES
 

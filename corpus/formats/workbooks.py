@@ -38,7 +38,7 @@ def read_sheets(data: bytes, name: str) -> dict[str, list[tuple[int, list[str]]]
                     row[left : left + 1] = grid[top][left : left + 1]
             if rows := [(number, row) for number, row in enumerate(grid, 1) if any(row)]:
                 sheets[described.name] = rows
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except InputError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # A panic in the Rust reader is no Exception.
         raise InputError(

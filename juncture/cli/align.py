@@ -21,7 +21,7 @@ language_option = click.option(
 realign_option = click.option("--realign", is_flag=True, help="Ignore the word times that the corpus has.")
 
 
-def _save_each(outcomes: Iterable[tuple["Entry", "Outcome"]], out: Path) -> dict[str, Any]:
+def _save_each(outcomes: Iterable[tuple[Entry, Outcome]], out: Path) -> dict[str, Any]:
     report: dict[str, Any] = {"recordings": 0, "own_times": 0, "misfits": {}, "errors": [], "out": str(out)}
     for entry, outcome in outcomes:
         for warning in filter(None, (*outcome.warnings, outcome.misfit)):

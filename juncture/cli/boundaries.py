@@ -34,7 +34,7 @@ def _corpus_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _read(corpus: Path, tier: str | None, *, labelled_only: bool, **choices: Any) -> list["Transcript"]:
+def _read(corpus: Path, tier: str | None, *, labelled_only: bool, **choices: Any) -> list[Transcript]:
     from analysis.boundaries import files
 
     if labelled_only and not tier:

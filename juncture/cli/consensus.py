@@ -96,7 +96,7 @@ def command(
         _print_summary(figures)
 
 
-def _apply_choices(settings: "Settings", choices: dict[str, Any]) -> "Settings":
+def _apply_choices(settings: Settings, choices: dict[str, Any]) -> Settings:
     given = {name: value for name, value in choices.items() if value not in (None, ())}
     if "weights" in given:
         if "weighting" in given:
@@ -105,7 +105,7 @@ def _apply_choices(settings: "Settings", choices: dict[str, Any]) -> "Settings":
     return replace(settings, **given)
 
 
-def _leave_out(panel: "Panel", excluded: list[str]) -> "Panel":
+def _leave_out(panel: Panel, excluded: list[str]) -> Panel:
     if not excluded:
         return panel
     kept = [name not in excluded for name in panel.matrix.listeners]
@@ -114,9 +114,7 @@ def _leave_out(panel: "Panel", excluded: list[str]) -> "Panel":
     return replace(panel, matrix=panel.matrix.select_listeners(kept).without_unanswered())
 
 
-def _write_tables(
-    folder: Path, results: "Results", figures: dict[str, Any], inputs: tuple[Path, ...]
-) -> None:
+def _write_tables(folder: Path, results: Results, figures: dict[str, Any], inputs: tuple[Path, ...]) -> None:
     from analysis.votes.tables import write_listeners, write_pairs, write_rows
 
     tables = {
@@ -173,10 +171,12 @@ def _print_summary(figures: dict[str, Any]) -> None:
         )
 
 
-def _print_table(table: "TextTable") -> None:
+def _print_table(table: TextTable) -> None:
     widths = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
     click.secho(f"\n{table.title}", bold=True)
     for label, *cells in [table.header, *table.rows]:
-        click.echo("  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip())
+        click.echo(
+            "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=False)]).rstrip()
+        )
     if table.note:
         click.echo(click.wrap_text(table.note, 100))

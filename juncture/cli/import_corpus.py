@@ -65,7 +65,7 @@ def command(
         raise SystemExit(1)
 
 
-def _find_or_make_project(name: str, email: str | None) -> "Project":
+def _find_or_make_project(name: str, email: str | None) -> Project:
     from workspace.accounts import find_user, first_researcher
     from workspace.models import Project
     from workspace.projects import create_project

@@ -108,7 +108,7 @@ def command(
         print_result(result)
 
 
-def _read(source: Path, model: str) -> list["SegmentedRecording"]:
+def _read(source: Path, model: str) -> list[SegmentedRecording]:
     if source.is_file() and source.suffix.lower() in _TABLE_ENDINGS:
         from segmentation.table_reader import read_segments_csv
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _TIER = "segments"
 
 
-def _write_textgrid(out: Path, recording: "SegmentedRecording") -> None:
+def _write_textgrid(out: Path, recording: SegmentedRecording) -> None:
     from corpus.formats.textgrid import write_textgrid
     from corpus.formats.tiers import Tier
 
@@ -27,9 +27,7 @@ def _write_textgrid(out: Path, recording: "SegmentedRecording") -> None:
     save_textgrid(out, recording.name, write_textgrid([Tier(_TIER, "interval", items)], items[-1][1]))
 
 
-def _write_each(
-    outcomes: Iterator["Outcome"], out: Path, errors: list[str]
-) -> Iterator["SegmentedRecording"]:
+def _write_each(outcomes: Iterator[Outcome], out: Path, errors: list[str]) -> Iterator[SegmentedRecording]:
     """Write each TextGrid as its recording is done, and note the failures in `errors`."""
     for outcome in outcomes:
         for warning in outcome.warnings:
@@ -59,7 +57,7 @@ def _write_each(
 @click.option("--cores", type=click.IntRange(min=1), help="Use at most this many cores.  [default: all]")
 @json_option
 def command(
-    corpus: Path, out: Path, model: str, sonorants: "Sonorants", cores: int | None, as_json: bool
+    corpus: Path, out: Path, model: str, sonorants: Sonorants, cores: int | None, as_json: bool
 ) -> None:
     """Cut recordings into consonants (C), vowels (V) and pauses (S).
 

@@ -38,7 +38,7 @@ def command(demo: bool, port: int, public_url: str | None, host: str | None, dat
     lines = _greeting(settings.PUBLIC_URL or f"http://127.0.0.1:{port}", demo)
     threading.Thread(target=_announce, args=[host, port, lines], daemon=True).start()
     processes.prepare_children()
-    queues = [] if settings.REDIS_URL else ["quick", *["long"] * min(os.cpu_count() or 1, 8)]
+    queues = [] if settings.REDIS_URL else ["quick", *["long"] * min(os.process_cpu_count() or 1, 8)]
     with processes.Supervisor([partial(processes.run_local_worker, queue) for queue in queues]):
         processes.serve_site(str(settings.WSGI_APPLICATION), host, port)
 

@@ -46,7 +46,7 @@ def command(
     model: str,
     from_scratch: bool,
     tier: str | None,
-    alphabet: "Alphabet | None",
+    alphabet: Alphabet | None,
     phone_table: Path | None,
     steps: int | None,
     seed: int,

@@ -31,7 +31,7 @@ def command(process_count: int | None, check: bool, data: Path | None) -> None:
             raise InputError("Redis cannot be reached at REDIS_URL.")
         return
     processes.prepare_children()
-    counts = {"quick": 1, "long": process_count or os.cpu_count() or 1}
+    counts = {"quick": 1, "long": process_count or os.process_cpu_count() or 1}
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with processes.Supervisor([partial(processes.run_celery_worker, *share) for share in counts.items()]):
         click.echo("The worker is running.")

@@ -37,7 +37,7 @@ def add_cheats(matrix: VoteMatrix, kinds: Sequence[str], seed: int = 0) -> tuple
     models = random.integers(len(matrix.listeners), size=len(kinds))
     votes = np.full((len(kinds), len(matrix.slots)), Vote.MISSING, np.int8)
     cheats = []
-    for row, (kind, model) in enumerate(zip(kinds, models, strict=True)):
+    for row, (kind, model) in enumerate(zip(kinds, models.tolist(), strict=True)):
         heard = list_slots_as_heard(matrix, model)
         if kind == "copier":
             votes[row, heard] = _slip(matrix.votes[model, heard], random.choice([0, 0.02, 0.05, 0.1]), random)

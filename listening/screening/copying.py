@@ -123,7 +123,7 @@ def _follows(table: NDArray[np.intp], others: float, needed: float) -> bool:
     # The two must also mark alike: doing the opposite is as predictable, but it is not copying.
     alike = np.linalg.det(table.sum(axis=0)) > 0
     # A gain in likelihood has a variance of about twice itself; give the pair the benefit of that doubt.
-    surely_adds = source_adds - 2 * np.sqrt(2 * max(source_adds, 0))
+    surely_adds = source_adds - 2 * np.sqrt(2 * np.maximum(source_adds, 0))
     only_source = panel_adds + 1 < np.interp(others, OTHERS, PANEL_ADDS) * surely_adds
     dependent = surely_adds > 0 and (
         only_source or surely_adds > -np.interp(others, OTHERS, SOURCE_EXPLAINS) * by_panel

@@ -29,7 +29,7 @@ def fit_rate(marks: ArrayLike, count: ArrayLike) -> Floats:
 
 def predict_rate(marks: ArrayLike, count: ArrayLike) -> Floats:
     """`fit_rate` less Schwarz's price for the fitted rate, so that models of any size can be compared."""
-    return fit_rate(marks, count) - 0.5 * np.log1p(count)
+    return fit_rate(marks, count) - 0.5 * np.log1p(np.asarray(count, float))
 
 
 def _x_log_x(values: Floats) -> Floats:

@@ -65,7 +65,7 @@ def check_gave_up(
     marked, shares = reference.marked[row, heard], reference.shares[row, heard].astype(float)
     blocks = np.arange(len(heard)) * BLOCKS // len(heard)
     cells = blocks * LEVEL_COUNT + reference.levels[row, heard]
-    by_block = np.array(
+    by_block: Floats = np.array(
         [
             np.bincount(cells, values, BLOCKS * LEVEL_COUNT).reshape(BLOCKS, LEVEL_COUNT)
             for values in (None, marked, shares, shares**2, shares * marked)

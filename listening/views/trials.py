@@ -22,7 +22,7 @@ from workspace.downloads import stored_audio
 def _read_json(request: HttpRequest) -> Any:
     try:
         return json.loads(request.body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -18,8 +17,6 @@ Floats = NDArray[np.floating]
 Audio = Floats | Iterable[Floats]
 # From samples to one row for each frame; frame j is centred on sample j * HOP.
 FrameMeasure = Callable[[Floats], Floats]
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _RINGING_FRAMES = 16
 # With its margins and the ringing, a chunk fills a transform of 640 frames.
@@ -93,7 +90,9 @@ def _cut_chunks(audio: Audio) -> Iterator[tuple[Floats, slice]]:
     yield pending, slice(lead // HOP, None)
 
 
-def _map_ahead(function: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
+def _map_ahead[Task, Result](
+    function: Callable[[Task], Result], tasks: Iterable[Task], threads: int
+) -> Iterator[Result]:
     """Like `map`, on several threads, reading only a few tasks ahead."""
     if threads == 1:
         yield from map(function, tasks)

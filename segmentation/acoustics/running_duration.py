@@ -38,7 +38,7 @@ def measure_running_duration(bands: Floats) -> Floats:
     for start in range(0, len(bands), _BLOCK):
         stop = min(start + _BLOCK, len(bands))
         reached = np.arange(start - _LONGEST_WALK, stop + _LONGEST_WALK)
-        low = max(reached[0] - _WIDTH, 0)
+        low = max(start - _LONGEST_WALK - _WIDTH, 0)
         nearby = average_frames(bands[low : reached[-1] + _WIDTH, is_component(CENTRES_HZ)], _WIDTH)
         clipped = np.clip(reached, 0, len(bands) - 1)
         spectra = nearby[clipped - low] * scale[clipped, None]

@@ -34,12 +34,12 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.pause)
 
-    def between(self, first: int, last: int) -> "Evidence":
+    def between(self, first: int, last: int) -> Evidence:
         return Evidence(
             self.likelihoods[:, first:last], self.pause[first:last], self.onsets[first : last + 1]
         )
 
-    def backwards(self) -> "Evidence":
+    def backwards(self) -> Evidence:
         return Evidence(self.likelihoods[:, ::-1].copy(), self.pause[::-1], self.onsets[::-1])
 
     def score_frames(self, sounds: Sequence[Sound]) -> NDArray[np.float32]:

@@ -57,7 +57,7 @@ def _spell_out(words: Sequence[str], spelling: str, language: str | None) -> lis
         _LIKELY_PAUSE_CHANCE if word[-1:] in _PUNCTUATION or any(stands_apart[i : i + 2]) else _PAUSE_CHANCE
         for i, word in enumerate(words[:-1])
     ]
-    return list(map(Word, sounds, [EDGE_PAUSE_CHANCE, *chances]))
+    return list(map(Word, sounds, [EDGE_PAUSE_CHANCE, *chances], strict=False))
 
 
 def _tidy(times_s: NDArray[np.float64], duration_s: float) -> NDArray[np.float64]:

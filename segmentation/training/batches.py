@@ -103,7 +103,7 @@ def draw_batch(examples: Sequence[Example], chances: Floats, frames: int, rng: n
     steps = int(np.exp(rng.uniform(np.log(70), np.log(SURROUNDINGS_FRAMES)))) // FRAMES_PER_STEP
     chosen = rng.choice(len(examples), max(frames // (steps * FRAMES_PER_STEP), 1), p=chances)
     inputs, *targets = zip(
-        *(_draw_clip(examples[i], steps * FRAMES_PER_STEP, rng) for i in chosen), strict=True
+        *(_draw_clip(examples[i], steps * FRAMES_PER_STEP, rng) for i in chosen.tolist()), strict=True
     )
     labels, onsets, onsets_known = (
         np.stack([clip.reshape(steps, FRAMES_PER_STEP, -1) for clip in target], axis=1) for target in targets

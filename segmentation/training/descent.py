@@ -119,7 +119,7 @@ def fit_network(
     on_progress: Callable[[float], None],
 ) -> Weights:
     """Descend from `start`: Muon for the matrices and Adam for the biases, at a rate that falls to zero."""
-    weights = {name: values.astype(np.float32) for name, values in start.items()}
+    weights: Weights = {name: values.astype(np.float32) for name, values in start.items()}
     momenta = {name: np.zeros_like(values) for name, values in weights.items()}
     variances = {name: np.zeros_like(values) for name, values in weights.items() if values.ndim == 1}
     for step in range(steps):

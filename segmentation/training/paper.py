@@ -114,7 +114,7 @@ def fit_paper_model(
     # With priors the likelihood alone may dip, which hmmlearn would report as a failure.
     logging.getLogger("hmmlearn.base").setLevel(logging.ERROR)
     rng = np.random.default_rng(seed)
-    shuffled = [examples[index] for index in rng.permutation(len(examples))]
+    shuffled = [examples[index] for index in rng.permutation(len(examples)).tolist()]
     enough = np.searchsorted(np.cumsum([each.duration_s for each in shuffled]), _MOST_AUDIO_S) + 1
     joined, apart = _collect_segments(shuffled[:enough], lambda done: on_progress(0.5 * done))
     chosen = {index: _choose_segments(joined[CLASSES[index]], index, rng) for index in ARCS}

@@ -33,7 +33,7 @@ def realign(example: Example, model: NetworkModel) -> Example:
     """The same phones in the same order, with each edge moved by at most 80 ms."""
     scores, onset_scores, duration_s = score_labels(example.samples, model)
     totals = np.vstack([np.zeros(scores.shape[1]), np.cumsum(scores, axis=0)])
-    onset_scores = np.append(onset_scores, 0)
+    onset_scores = np.pad(onset_scores, (0, 1))
 
     places = np.clip(np.ceil(example.edges_s / FRAME_S).astype(int)[:, None] + _MOVES, 0, len(scores))
     places[0], places[-1] = 0, len(scores)

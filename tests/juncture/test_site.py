@@ -30,6 +30,19 @@ def test_the_lab_settings_pass_djangos_deployment_checks(monkeypatch):
     assert "no issues" in run_python(*arguments, JUNCTURE_PUBLIC_URL="https://juncture.example.org")
 
 
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("smtp+tls://lab:p%40ss@mail.example.org:2587", "mail.example.org 2587 lab p@ss True False"),
+        ("smtp+ssl://lab:123@mail.example.org", "mail.example.org 465 lab 123 False True"),
+    ],
+)
+def test_the_mail_url_configures_the_mailer(url, expected):
+    show = "print(m.host, m.port, m.username, m.password, m.use_tls, m.use_ssl)"
+    script = f"from django.core.mail import mailers; m = mailers.default; {show}"
+    assert run_python("-c", script, EMAIL_URL=url).strip() == expected
+
+
 @pytest.mark.django_db
 def test_the_migrations_match_the_models(capsys):
     call_command("makemigrations", "--check", "--dry-run")

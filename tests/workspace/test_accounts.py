@@ -108,6 +108,7 @@ def choose_password(link):
 
 def test_a_password_is_reset_by_mail_once_a_minute(owner, client, settings, mailoutbox):
     settings.CAN_SEND_MAIL = True
+    settings.MAILERS = {"default": {"BACKEND": "django.core.mail.backends.locmem.EmailBackend"}}
     for _ in range(2):
         client.post("/password/", {"email": "owner@example.org"})
     (mail,) = mailoutbox

@@ -83,7 +83,7 @@ def _collect_columns(stream: NumberedRows, width: int) -> tuple[list[list[str]],
         batch_numbers, rows = zip(*batch, strict=True)
         numbers += batch_numbers
         for column, part in zip(columns, zip(*rows, strict=True), strict=True):
-            column += map(shared.setdefault, part, part)
+            column += map(shared.setdefault, part, part, strict=False)
     return columns, numbers
 
 

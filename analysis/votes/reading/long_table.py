@@ -42,13 +42,13 @@ class LongTable:
     row_numbers: Sequence[int] | None = None
 
     @classmethod
-    def from_rows(cls, rows: Sequence[VoteRow]) -> "LongTable":
+    def from_rows(cls, rows: Sequence[VoteRow]) -> LongTable:
         columns = {name: list(map(itemgetter(number), rows)) for number, name in enumerate(VoteRow._fields)}
         files, row_numbers = columns.pop("file"), columns.pop("row")
         return cls(columns, files, row_numbers)
 
     @classmethod
-    def join(cls, tables: Sequence["LongTable"]) -> "LongTable":
+    def join(cls, tables: Sequence[LongTable]) -> LongTable:
         """One after the other. A column that a table lacks is empty there."""
         if len(tables) == 1:
             return tables[0]
