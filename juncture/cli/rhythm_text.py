@@ -18,7 +18,7 @@ def print_result(result: dict[str, Any]) -> None:
     paper = result["method"] == "paper"
     metrics = [row for row in result["metrics"] if row["level"] == "group"]
     for group, asymmetry, of_group in zip(result["groups"], result["asymmetry"], metrics, strict=True):
-        size = f"{group['recordings']} recordings, {format_speech_time(group['duration_s'])}"
+        size = f"{group['recordings']} recordings, {group['duration_s'] / 60:,.1f} min"
         click.secho(f"{group['name']} ({size})", bold=True)
         marker = "differs from order 1 at p < 0.001" if paper else "a real gain over order 1"
         click.echo(f"{'The paper’s' if paper else 'Held-out'} r² by order; * {marker}")
@@ -45,13 +45,13 @@ def print_result(result: dict[str, Any]) -> None:
 def _format_cell(orders: list[dict[str, Any]]) -> str:
     last = orders[-1]
     figures = "".join(
-        f"{'-':>7} " if row["r2"] is None else f"{row['r2']:7.3f}{'*' if row['long_range'] else ' '}"
+        f"{'-':>7} " if row["r2"] is None else f"{row['r2']:z7.3f}{'*' if row['long_range'] else ' '}"
         for row in orders
     )
     if last["r2_noise"] is not None:
-        note = f"{last['r2_noise']:.3f}"
+        note = f"{last['r2_noise']:z.3f}"
     elif last["r2"] is not None:
-        note = f"{last['r2_low']:.3f} to {last['r2_high']:.3f}"
+        note = f"{last['r2_low']:z.3f} to {last['r2_high']:z.3f}"
     else:
         note = (
             f"needs {format_speech_time(last['more_speech_s'])} more"
