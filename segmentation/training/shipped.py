@@ -27,7 +27,7 @@ from segmentation.training.sources import (
 from workspace.errors import InputError
 
 # Each round goes on from the last, after that has realigned the edges that no person placed.
-_ROUND_STEPS = (800, 2500, 11_000, 6000, 25_000)
+_ROUND_STEPS = (800, 2500, 11_000, 6000, 20_000)
 _PAPER_RUSSIAN_STEP = 30
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
