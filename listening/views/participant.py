@@ -79,7 +79,7 @@ def _own_page(request: HttpRequest, study: Study, participant: Participant | Non
         "code": participant.code,
         "isShared": study.shared_computers,
         "storage": f"{study.slug}:{participant.code}",
-        "answered": participant.count_answered(),
+        "answered": participant.count_answered() if participant.step == Step.TRIALS else 0,
         "trialCount": participant.trial_count,
     }
     if participant.status in (Status.ACTIVE, Status.FINISHED, Status.SCREENED_OUT) or participant.can_be_paid:

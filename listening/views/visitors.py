@@ -3,8 +3,7 @@
 import re
 from datetime import timedelta
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 
 from listening.admission import Traces, keyed_hash
@@ -13,10 +12,20 @@ from workspace.addresses import address_key
 
 COOKIE = "juncture_key"
 _KEY = re.compile("[0-9a-f]{32}")
+# Written out because nearly every request needs them, and the ORM is slow to list so many columns.
+_READ_STUDY = "SELECT * FROM listening_study WHERE slug = %s AND NOT is_imported"
+_READ_PARTICIPANT = "SELECT * FROM listening_participant p WHERE p.key = %s AND study_id = %s AND source = %s"
+
+
+def _find_study(slug: str) -> Study | None:
+    return next(iter(Study.objects.raw(_READ_STUDY, [slug])), None)
 
 
 def get_study(slug: str) -> Study:
-    return get_object_or_404(Study, slug=slug, is_imported=False)
+    study = _find_study(slug)
+    if study is None:
+        raise Http404("No such study.")
+    return study
 
 
 def clean_key(key: object) -> str:
@@ -28,10 +37,15 @@ def read_key(request: HttpRequest) -> str:
 
 
 def find_participant(slug: str, key: str) -> Participant | None:
-    if not key:
+    study = _find_study(slug) if key else None
+    if study is None:
         return None
-    participants = Participant.objects.select_related("study").defer("consent_text")
-    return participants.filter(key=key, study__slug=slug, source=Participant.Source.WEB).first()
+    for participant in Participant.objects.raw(
+        _READ_PARTICIPANT, [key, study.pk, Participant.Source.WEB.value]
+    ):
+        participant.study = study
+        return participant
+    return None
 
 
 def remember(request: HttpRequest, response: HttpResponse, participant: Participant) -> HttpResponse:
