@@ -18,7 +18,7 @@ CLIPPED_SHARE = 0.01
 # The training recordings have 40 dB or more of contrast, and about 22 dB with noise added at 15 dB SNR.
 NOISY_BELOW_DB = 25
 LEAST_SPEECH_S = 0.1
-# The default model has about 0.93 on clean speech.
+# The default model has about 0.95 on clean speech.
 UNSURE_BELOW = 0.85
 
 
