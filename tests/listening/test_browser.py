@@ -12,7 +12,12 @@ from listening.models import Answer, Participant
 from tests.listening.factories import TEXTS, link_of, make_study, visitor
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
-HAS_PRELOADED_ALL = "() => performance.getEntries().filter((e) => e.name.includes('/audio/')).length == 3"
+# A finished request is not yet a clip in hand: going offline may still cut off the reading of its body.
+COUNT_PRELOADED = """{
+    const create = URL.createObjectURL;
+    window.preloaded = 0;
+    URL.createObjectURL = (blob) => (window.preloaded++, create(blob));
+}"""
 
 
 @pytest.fixture
@@ -137,7 +142,9 @@ def test_the_whole_path_by_keyboard_alone(project, live_server, new_page):
 
 def test_going_offline_queues_answers_and_says_so(project, at_trials):
     page = at_trials(make_study(project), **PHONE)
-    page.wait_for_function(HAS_PRELOADED_ALL)
+    page.add_init_script(COUNT_PRELOADED)
+    page.reload()
+    page.wait_for_function("() => window.preloaded === 3")
     page.context.set_offline(True)
     for index in range(3):
         answer(page, index)  # The audio was preloaded.
