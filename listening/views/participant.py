@@ -51,7 +51,7 @@ def enter(request: HttpRequest, slug: str) -> HttpResponse:
     study = visitors.get_study(slug)
     page, arrival = Page(request, study), read_arrival(study, request.GET.dict())
     try:
-        in_browser = visitors.find_participant(slug, visitors.read_key(request))
+        in_browser = visitors.find_in_study(study, visitors.read_key(request))
         participant = admission.find_returning(study, arrival, in_browser)
         if participant is None:
             consents = _read_consent(request, study)
@@ -92,8 +92,8 @@ def _own_page(request: HttpRequest, study: Study, participant: Participant | Non
 @page_methods
 def take_part(request: HttpRequest, slug: str) -> HttpResponse:
     """Wherever the participant has got to. Without a cookie, its script follows the private link's key."""
-    participant = visitors.find_participant(slug, visitors.read_key(request))
-    study = participant.study if participant else visitors.get_study(slug)
+    study = visitors.get_study(slug)
+    participant = visitors.find_in_study(study, visitors.read_key(request))
     page = _own_page(request, study, participant)
     if participant is None:
         return page.render("base")
@@ -140,17 +140,18 @@ def _complete_step(page: Page, participant: Participant) -> HttpResponse | None:
 @public_view
 @page_methods
 def withdraw(request: HttpRequest, slug: str) -> HttpResponse:
-    participant = visitors.find_participant(slug, visitors.read_key(request))
+    study = visitors.get_study(slug)
+    participant = visitors.find_in_study(study, visitors.read_key(request))
     if participant is None or participant.status in (Status.INVITED, Status.REFUSED):
-        return _go_on(visitors.get_study(slug))
+        return _go_on(study)
     if request.method == "POST":
         # The form names whom it was shown to, in case another tab has since become someone else's.
         if request.POST.get("participant", participant.code) == participant.code:
             erase_participant(participant, keep_id="keep_id" in request.POST)
     elif participant.status != Status.WITHDRAWN:
-        text = fill_text(participant.study.texts["withdraw_text"], count=participant.count_answered())
-        return Page(request, participant.study, participant).render("withdraw", text=text)
-    return _go_on(participant.study)
+        text = fill_text(study.texts["withdraw_text"], count=participant.count_answered())
+        return Page(request, study, participant).render("withdraw", text=text)
+    return _go_on(study)
 
 
 @public_view

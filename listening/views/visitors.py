@@ -36,16 +36,19 @@ def read_key(request: HttpRequest) -> str:
     return clean_key(request.COOKIES.get(COOKIE))
 
 
+def find_in_study(study: Study, key: str) -> Participant | None:
+    if not key:
+        return None
+    rows = Participant.objects.raw(_READ_PARTICIPANT, [key, study.pk, Participant.Source.WEB.value])
+    participant = next(iter(rows), None)
+    if participant:
+        participant.study = study
+    return participant
+
+
 def find_participant(slug: str, key: str) -> Participant | None:
     study = _find_study(slug) if key else None
-    if study is None:
-        return None
-    for participant in Participant.objects.raw(
-        _READ_PARTICIPANT, [key, study.pk, Participant.Source.WEB.value]
-    ):
-        participant.study = study
-        return participant
-    return None
+    return find_in_study(study, key) if study else None
 
 
 def remember(request: HttpRequest, response: HttpResponse, participant: Participant) -> HttpResponse:
